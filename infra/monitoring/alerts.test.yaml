@@ -159,6 +159,16 @@ tests:
         eval_time: 36m
         exp_samples:
           - {labels: 'ALERTS{alertname="HoldfastBackupsOverdue",alertstate="firing",job="holdfast",severity="critical"}', value: 1}
+  - name: HoldfastBackupsDamaged
+    interval: 1m
+    input_series:
+      - {series: 'holdfast_backups_damaged{job="holdfast",instance="a"}', values: 0x9 2x60}
+    promql_expr_test:
+      - {expr: 'ALERTS{alertname="HoldfastBackupsDamaged"}', eval_time: 9m, exp_samples: []}
+      - expr: ALERTS{alertname="HoldfastBackupsDamaged"}
+        eval_time: 16m
+        exp_samples:
+          - {labels: 'ALERTS{alertname="HoldfastBackupsDamaged",alertstate="firing",job="holdfast",severity="critical"}', value: 1}
   - name: HoldfastVolumeBackupOverdue
     interval: 1m
     input_series:

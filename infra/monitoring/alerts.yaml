@@ -21,6 +21,12 @@ groups:
         labels: {severity: critical}
         annotations:
           summary: "{{ $value }} volumes lack a backup that their schedules should have taken. /v1/metrics names them."
+      - alert: HoldfastBackupsDamaged
+        expr: max by (job) (holdfast_backups_damaged) > 0
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $value }} backups need an object that is missing or altered. See 'holdfast backup list'."
       # Only where /v1/metrics is scraped too.
       - alert: HoldfastVolumeBackupOverdue
         expr: max by (job, volume, target) (holdfast_volume_backup_age_seconds and holdfast_volume_backup_overdue == 1)

@@ -41,7 +41,7 @@ final class BackupLedger {
     /** Those that somebody has asked to delete, in whichever cluster. */
     private final Set<BackupId> unwanted = new HashSet<>();
 
-    /** Those whose target was removed before they had been cleaned up, and so keeps whatever it had of them. */
+    /** Those whose target was removed by force before they had been cleaned up, and so keeps whatever it had of them. */
     private final Set<BackupId> stranded = new HashSet<>();
 
     private final Set<BackupId> deleted = new HashSet<>();
@@ -56,6 +56,9 @@ final class BackupLedger {
     private final Set<VolumeId> promoted = new HashSet<>();
     private final Set<TargetName> removed = new HashSet<>();
 
+    /** Whether the last request to remove a target was forced. */
+    boolean forcing;
+
     BackupLedger(Snapshots snapshots) {
         this.snapshots = snapshots;
     }
@@ -69,7 +72,7 @@ final class BackupLedger {
             removed.add(gone.name());
             latest.values().removeIf(done -> done.target().equals(gone.name()));
             requests.values().stream()
-                    .filter(request -> request.target().equals(gone.name()))
+                    .filter(request -> forcing && request.target().equals(gone.name()))
                     .forEach(request -> stranded.add(request.backupId()));
         } else if (event instanceof TargetEvent.BackupDeleted gone) {
             deleted.add(gone.backup().id());

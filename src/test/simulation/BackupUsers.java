@@ -101,7 +101,8 @@ final class BackupUsers {
                             server.views, operation.header().id(), IfMatch.NONE)));
         } else if (roll < 95) {
             server.advanceViews(Integer.MAX_VALUE);
-            users.ask(() -> BackupRequests.removeTarget(server.views, target.name));
+            ledger.backups.forcing = world.chance(0.5);
+            users.ask(() -> BackupRequests.removeTarget(server.views, target.name, ledger.backups.forcing));
         } else {
             trouble(target);
         }

@@ -4,6 +4,7 @@ import static dev.holdfast.commands.operation.OperationState.COMPENSATED;
 import static dev.holdfast.commands.operation.OperationState.FAILED;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import static system.harness.AgentProxy.ofType;
 import static system.harness.Cluster.problemOf;
@@ -277,6 +278,8 @@ public final class BackupCases {
             assertThat(verify.state()).isEqualTo(FAILED);
             assertThat(verify.reason().detail()).contains(pack.getFileName().toString(), "missing");
 
+            assertThat(target.get(data, "first").state()).isEqualTo(BackupState.DAMAGED);
+
             // The next backup cannot build on that one, and so reads everything.
             new Content(data).io("write -z 32M 16M");
             assertThat(target.restored(target.take(data, "second"))).isEqualTo(new Content(data).asRead());
@@ -285,6 +288,41 @@ public final class BackupCases {
                 problemOf(() -> new Backups(cluster, new TargetName("small")).begin(cluster.volume("data"), "third"));
         assertThat(absent.code()).isEqualTo("target-failed");
         assertThat(absent.detail()).contains("small", directory.toString());
+    }
+
+    @Test
+    void noBackupBuildsOnAnAlteredObject() throws IOException {
+        Backups target = inDirectory();
+        Volume data = filled("data", 1);
+        Volume other = filled("other", 1);
+        BackupInfo first = target.take(data, "first");
+        Path pack = files(directory)
+                .filter(file -> file.toString().endsWith(".pack"))
+                .findAny()
+                .orElseThrow();
+        target.take(other, "first");
+        byte[] altered = Files.readAllBytes(pack);
+        altered[altered.length / 2] ^= 1;
+        Files.write(pack, altered);
+
+        OperationInfo beside = target.begin(other, "second");
+        assertThat(target.restored(target.take(data, "second"))).isEqualTo(new Content(data).asRead());
+        cluster.succeed(beside);
+        assertThat(target.list())
+                .filteredOn(backup -> backup.state() != BackupState.READY)
+                .extracting(BackupInfo::id, BackupInfo::state)
+                .containsExactly(tuple(first.id(), BackupState.DAMAGED));
+
+        Hold cleanUp = cluster.proxy().holdOrders(ofType(Order.CleanUpTarget.class));
+        OperationInfo deletion = target.beginDelete(first);
+        cleanUp.await();
+        assertThat(refusalOf(() -> cluster.api().backups().removeTarget(target.name(), false, Cluster.WAIT)))
+                .isEqualTo("target-in-use");
+        cleanUp.release();
+        cluster.succeed(deletion);
+        assertThat(files(directory))
+                .noneMatch(file -> file.equals(pack) || file.toString().endsWith(".damaged"));
+        cluster.succeed(cluster.api().backups().removeTarget(target.name(), false, Cluster.WAIT));
     }
 
     @Test

@@ -99,7 +99,8 @@ public final class SharedCluster implements BeforeEachCallback, AfterEachCallbac
         cluster.api()
                 .backups()
                 .targets()
-                .forEach(target -> cluster.succeed(cluster.api().backups().removeTarget(target.name(), Cluster.WAIT)));
+                .forEach(target ->
+                        cluster.succeed(cluster.api().backups().removeTarget(target.name(), true, Cluster.WAIT)));
         cluster.succeed(
                 cluster.api().changeSettings(Json.MAPPER.convertValue(first, SettingsPatch.class), Cluster.WAIT));
         cluster.awaitNoLeaks();

@@ -165,6 +165,6 @@ interface BackupClassCases {
         Await.until(
                 "the target's clean-ups",
                 () -> cluster.api().operations(null).stream().allMatch(operation -> operation.endedAt() != null));
-        cluster.succeed(cluster.api().backups().removeTarget(new TargetName(name), Cluster.WAIT));
+        cluster.succeed(cluster.api().backups().removeTarget(new TargetName(name), true, Cluster.WAIT));
     }
 }

@@ -70,7 +70,7 @@ record Operator(Cluster cluster) {
     }
 
     void removeTarget(String name) {
-        cluster.succeed(cluster.api().backups().removeTarget(new TargetName(name), Cluster.WAIT));
+        cluster.succeed(cluster.api().backups().removeTarget(new TargetName(name), true, Cluster.WAIT));
     }
 
     /** Runs the command with {@code --from-target}, and returns its output. */

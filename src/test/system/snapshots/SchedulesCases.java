@@ -115,7 +115,7 @@ public final class SchedulesCases {
         BackupInfo mine = target.take(volumes.get(0), "mine");
         String first = new Content(volumes.get(0)).asRead();
         put("often", body);
-        assertThat(Cluster.problemOf(() -> cluster.api().backups().removeTarget(target.name(), Cluster.WAIT))
+        assertThat(Cluster.problemOf(() -> cluster.api().backups().removeTarget(target.name(), true, Cluster.WAIT))
                         .hint())
                 .contains("holdfast schedule delete often");
         Await.until(

@@ -37,7 +37,7 @@ public sealed interface TargetCommand extends Command {
     /** The server has seen that the address can be written, and holds the store {@code storeId}. */
     record SetTarget(TargetName target, TargetAddress address, String storeId) implements TargetCommand {}
 
-    record RemoveTarget(TargetName target) implements TargetCommand {}
+    record RemoveTarget(TargetName target, boolean force) implements TargetCommand {}
 
     record DeleteBackup(TargetName target, BackupRef backup, BackupName name) implements TargetCommand {}
 

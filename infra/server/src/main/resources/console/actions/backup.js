@@ -78,10 +78,20 @@ const s3Fields = (target) => [
 export const removeTarget = ({ name, url }) => ({
   title: `Remove the target ${name}`,
   text: `Its backups stay at ${url}. To use them again, you need the passphrase.`,
+  fields: [
+    {
+      name: 'owed',
+      label: 'Unfinished clean-ups',
+      choices: [
+        { value: 'refuse', label: 'Keep the target if there are any' },
+        { value: 'force', label: 'Give them up, as when the target is lost' },
+      ],
+    },
+  ],
   typed: name,
   confirm: 'Remove',
   danger: true,
-  change: () => ({ method: 'DELETE', path: `backup-targets/${name}` }),
+  change: ({ owed }) => ({ method: 'DELETE', path: `backup-targets/${name}`, query: { force: String(owed === 'force') } }),
 });
 
 /** @type {() => Promise<Field>} */

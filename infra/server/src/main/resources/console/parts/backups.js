@@ -14,8 +14,8 @@ export const BACKUP_COLUMNS = {
   Size: ({ sizeBytes }) => bytes(sizeBytes),
   Uploaded: ({ uploadedBytes }) => uploadedBytes !== null && bytes(uploadedBytes),
   Actions: (backup) =>
-    backup.state === 'ready' && [
-      action('Restore', 'operator', () => restore(backup), 'small'),
+    ['ready', 'damaged'].includes(backup.state) && [
+      backup.state === 'ready' && action('Restore', 'operator', () => restore(backup), 'small'),
       action('Verify', 'operator', () => verify(backup), 'small'),
       action('Delete', 'operator', () => deleteBackup(backup), 'small'),
     ],

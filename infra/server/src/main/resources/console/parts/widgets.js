@@ -6,7 +6,7 @@ import { href } from '../lib/route.js';
 const TONES = [
   ['good', ['healthy', 'in-sync', 'succeeded', 'active', 'finished', 'ready']],
   ['warn', ['degraded', 'cordoned', 'maintenance', 'overdue']],
-  ['bad', ['faulted', 'failed', 'unreachable']],
+  ['bad', ['faulted', 'failed', 'unreachable', 'damaged']],
   ['undone', ['compensated', 'abandoned']],
 ];
 

@@ -53,8 +53,8 @@ public final class TargetRules implements Rules<TargetState, TargetCommand> {
             return set(change, set);
         } else if (state.setting() == null) {
             throw notFound(command.target());
-        } else if (command instanceof RemoveTarget) {
-            return remove(change);
+        } else if (command instanceof RemoveTarget remove) {
+            return remove(change, remove.force());
         } else if (command instanceof DeleteBackup delete) {
             return JobRules.delete(change, new BackupDeleteRequested(delete.backup(), delete.name(), true));
         } else if (command instanceof DiscardBackup discard) {
@@ -92,7 +92,16 @@ public final class TargetRules implements Rules<TargetState, TargetCommand> {
                 "Choose another name, or remove " + old.name() + " first.");
     }
 
-    private static Reply remove(TargetChange change) {
+    public static RefusedException owesCleanUp(TargetName name) {
+        return RefusalCode.TARGET_IN_USE.exception(
+                "The backup target " + name + " has yet to be cleaned up after a backup that was deleted or given up.",
+                "Wait for that. If the target is gone for good, force its removal.");
+    }
+
+    private static Reply remove(TargetChange change, boolean force) {
+        if (!force && change.state().owesCleanUp()) {
+            throw owesCleanUp(change.name());
+        }
         List<Job> running = change.state().jobs();
         OperationId id = change.start(OperationKind.REMOVE_TARGET, new TargetRemoved(change.name()));
         running.forEach(job ->

@@ -51,6 +51,10 @@ public record TargetState(@Nullable TargetSet setting, List<BackupDeleteRequeste
                 .findAny();
     }
 
+    public boolean owesCleanUp() {
+        return !doomed.isEmpty() || jobs.stream().anyMatch(Job::cleansUp);
+    }
+
     public boolean isCleaningUp(VolumeId volume) {
         return jobs.stream().anyMatch(job -> job.cleansUp() && volume.equals(job.volumeId()));
     }

@@ -1,8 +1,10 @@
 package dev.holdfast.commands.backup;
 
-/** Only a backup that is ready can be restored. */
+/** Only a backup that is ready is expected to restore. */
 public enum BackupState {
     CREATING,
     READY,
+    /** It needs an object that was found missing or altered. */
+    DAMAGED,
     DELETING
 }

@@ -11,7 +11,6 @@ import java.util.BitSet;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /** Reads one backup, and checks each block against its hash before the image gets it. */
@@ -24,7 +23,7 @@ final class BackupReader {
     private final Pin pin;
     private final @Nullable Image image;
     private final Object imageLock = new Object();
-    private final Map<DataName, TargetException> damage = new ConcurrentHashMap<>();
+    private final Damage damage;
     private Size size = Size.ZERO;
 
     /** Without an image, it only checks. */
@@ -34,11 +33,12 @@ final class BackupReader {
         this.ref = ref;
         this.pin = pin;
         this.image = image;
+        damage = new Damage(session, ref.volumeId());
     }
 
     void read(@Nullable BackupId held, Progress progress) throws IOException {
         pin.keep();
-        requireListed();
+        boolean marked = requireListed().has(Markers.Role.DAMAGED, ref.id());
         try (Workers workers = new Workers(session)) {
             BackupDescriptor descriptor = BackupDescriptor.fetch(codec, ref);
             size = descriptor.backup().sizeBytes();
@@ -48,19 +48,11 @@ final class BackupReader {
                 DataName name = index.pages().get(segment);
                 if (before.isEmpty()
                         || !Objects.equals(name, before.get().pages().get(segment))) {
-                    Page page = name == null ? new Page() : Page.fetch(codec, ref.volumeId(), name);
-                    readSegment(segment, page, held != null, workers, progress);
+                    readSegment(segment, name == null ? new Page() : fetchPage(name), held != null, workers, progress);
                 }
             }
             workers.finish();
-            if (!damage.isEmpty()) {
-                TargetException one = damage.values().iterator().next();
-                throw damage.size() == 1
-                        ? one
-                        : new TargetException(
-                                Kind.DAMAGED,
-                                one.getMessage() + " In all, " + damage.size() + " packs are missing or damaged.");
-            }
+            damage.requireNone();
         } catch (TargetException e) {
             if (e.kind() == Kind.DAMAGED) {
                 requireListed();
@@ -71,23 +63,53 @@ final class BackupReader {
         if (image != null) {
             image.flush();
         }
+        if (marked && held == null) {
+            unmark();
+        }
         progress.at(size, size);
     }
 
-    private void requireListed() throws IOException {
-        if (!Markers.list(session.store(), ref.volumeId()).lists(ref.id())) {
+    private Markers requireListed() throws IOException {
+        Markers markers = Markers.list(session.store(), ref.volumeId());
+        if (!markers.lists(ref.id())) {
             throw TargetException.noBackup(session.url(), ref.id());
+        }
+        return markers;
+    }
+
+    private Page fetchPage(DataName name) throws IOException {
+        try {
+            return Page.fetch(codec, ref.volumeId(), name);
+        } catch (TargetException e) {
+            note(name, e);
+            return new Page();
         }
     }
 
-    /** A backup does not read its parent's packs, so without a mark every later one would inherit the damage. */
+    /** A check goes on, to find all of the damage. */
+    private void note(DataName object, TargetException failure) throws TargetException {
+        damage.note(object, failure);
+        if (image != null) {
+            throw failure;
+        }
+    }
+
     private void markDamage(TargetException found) {
         try {
-            for (DataName pack : damage.keySet()) {
-                session.store().touch(pack.as(DataName.Type.DAMAGED).in(ref.volumeId()));
-            }
+            damage.mark(codec);
         } catch (IOException e) {
             found.addSuppressed(e);
+        }
+    }
+
+    /** Somebody has put the damaged objects back. */
+    private void unmark() throws IOException {
+        try {
+            session.store().delete(Markers.damaged(ref));
+        } catch (TargetException e) {
+            if (e.kind() != Kind.REFUSED) {
+                throw e;
+            }
         }
     }
 
@@ -119,14 +141,7 @@ final class BackupReader {
                     try {
                         readPack(own, pack.getKey(), page, wanted);
                     } catch (TargetException e) {
-                        if (e.kind() != Kind.DAMAGED) {
-                            throw e;
-                        }
-                        damage.put(pack.getKey(), e);
-                        // A check goes on, to find all of it.
-                        if (image != null) {
-                            throw e;
-                        }
+                        note(pack.getKey(), e);
                     }
                 });
             }

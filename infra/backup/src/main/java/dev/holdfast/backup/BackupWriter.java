@@ -9,7 +9,6 @@ import dev.holdfast.commands.id.VolumeId;
 import dev.holdfast.commands.value.Size;
 import java.io.IOException;
 import java.util.List;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** One attempt at a backup: it claims a parent, stores each segment's differences, and commits. */
@@ -19,7 +18,7 @@ final class BackupWriter {
     private final Backup draft;
     private final VolumeId volume;
 
-    private record Parent(Claim claim, Index index, Size size) {}
+    private record Parent(Claim claim, Index index, Size size, Inventory inventory) {}
 
     BackupWriter(Session session, Codec codec, Backup draft) {
         this.session = session;
@@ -33,20 +32,18 @@ final class BackupWriter {
         if (markers.lists(draft.id())) {
             return BackupDescriptor.fetch(codec, draft.ref()).backup();
         }
-        Parent parent =
-                base == null ? newestOf(catalog.describe(markers.listed()).backups()) : claim(base);
-        Inventory inventory = Inventory.list(session.store(), volume);
+        Parent parent = base == null ? newestOf(catalog.describe(markers).backups()) : claim(base, true);
         Index index = new Index();
         try (Workers workers = new Workers(session)) {
-            if (base != null) {
-                requireWhole(base, parent, inventory, workers);
-            }
+
             Uploads uploads = new Uploads(session, workers, draft.ref());
             Scan scan = new Scan(source, base != null, draft.sizeBytes(), parent.size(), parent.claim(), progress);
             for (int segment = 0; segment < Page.segments(draft.sizeBytes()); segment++) {
                 DataName page = parent.index().pages().get(segment);
                 if (scan.touches(segment)) {
-                    page = new SegmentWriter(codec, uploads, segment, inventory.soundIn(segment)).write(page, scan);
+                    page = new SegmentWriter(
+                                    codec, uploads, segment, parent.inventory().soundIn(segment))
+                            .write(page, scan);
                 } else if (base == null) {
                     page = null;
                 }
@@ -57,8 +54,12 @@ final class BackupWriter {
             DataName name = uploads.store(DataName.Type.INDEX, 0, index.encode());
             workers.finish();
             source.confirm();
-            Backup backup =
-                    commit(parent.claim(), new BackupDescriptor(draft.uploaded(uploads.total()), name.toString()));
+            Backup backup = commit(
+                    parent.claim(),
+                    new BackupDescriptor(
+                            draft.uploaded(uploads.total()),
+                            name.toString(),
+                            parent.claim().takenAt()));
             progress.at(draft.sizeBytes(), draft.sizeBytes());
             return backup;
         }
@@ -67,7 +68,7 @@ final class BackupWriter {
     private Parent newestOf(List<Backup> oldestFirst) throws IOException {
         for (int i = oldestFirst.size() - 1; i >= 0; i--) {
             try {
-                return claim(oldestFirst.get(i).id());
+                return claim(oldestFirst.get(i).id(), false);
             } catch (TargetException e) {
                 if (e.kind() != Kind.NO_BACKUP) {
                     throw e;
@@ -77,49 +78,36 @@ final class BackupWriter {
         }
         Claim claim = new Claim(session, draft.ref(), null);
         claim.take();
-        return new Parent(claim, new Index(), Size.ZERO);
+        return new Parent(claim, new Index(), Size.ZERO, Inventory.list(session.store(), volume));
     }
 
-    private Parent claim(BackupId parent) throws IOException {
+    /** What a base lacks cannot be made up for, since the source is read only where it differs. */
+    private Parent claim(BackupId parent, boolean isBase) throws IOException {
         Claim claim = new Claim(session, draft.ref(), parent);
         if (!claim.take()) {
             throw TargetException.noBackup(session.url(), parent);
         }
-        try {
+        Damage damage = new Damage(session, volume);
+        try (Workers workers = new Workers(session)) {
             BackupDescriptor descriptor = BackupDescriptor.fetch(codec, new BackupRef(volume, parent));
-            return new Parent(
-                    claim, descriptor.fetchIndex(codec), descriptor.backup().sizeBytes());
-        } catch (TargetException e) {
-            throw unusable(parent, e);
-        }
-    }
-
-    /** What a base lacks cannot be made up for, since the source is read only where it differs. */
-    private void requireWhole(BackupId base, Parent parent, Inventory inventory, Workers workers) throws IOException {
-        try {
-            for (DataName page : parent.index().pages().values()) {
-                parent.claim().keep();
-                workers.submit(own -> {
-                    Set<DataName> present = inventory.soundIn(page.segment()).keySet();
-                    for (DataName pack :
-                            Page.fetch(own, volume, page).blocksByPack().keySet()) {
-                        if (!present.contains(pack)) {
-                            throw TargetException.damaged(session.url(), pack.in(volume), "is missing or damaged");
-                        }
-                    }
-                });
+            Index index = descriptor.fetchIndex(codec);
+            Inventory inventory = Inventory.list(session.store(), volume);
+            new ParentCheck(session, descriptor, claim, damage).run(index, inventory, workers);
+            if (isBase) {
+                damage.requireNone();
+            } else if (!damage.isEmpty()) {
+                damage.mark(codec);
+                inventory = Inventory.list(session.store(), volume);
             }
-            workers.finish();
+            return new Parent(claim, index, descriptor.backup().sizeBytes(), inventory);
         } catch (TargetException e) {
-            throw unusable(base, e);
+            if (e.kind() != Kind.DAMAGED) {
+                throw e;
+            }
+            damage.mark(codec);
+            throw new TargetException(
+                    Kind.NO_BACKUP, "The backup " + parent + " cannot be built on. " + e.getMessage());
         }
-    }
-
-    private static TargetException unusable(BackupId parent, TargetException cause) {
-        return cause.kind() == Kind.DAMAGED
-                ? new TargetException(
-                        Kind.NO_BACKUP, "The backup " + parent + " cannot be built on. " + cause.getMessage())
-                : cause;
     }
 
     private Backup commit(Claim claim, BackupDescriptor descriptor) throws IOException {

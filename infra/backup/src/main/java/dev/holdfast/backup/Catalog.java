@@ -3,16 +3,17 @@ package dev.holdfast.backup;
 import dev.holdfast.backup.TargetException.Kind;
 import dev.holdfast.commands.backup.Backup;
 import dev.holdfast.commands.backup.BackupRef;
+import dev.holdfast.commands.id.BackupId;
 import java.io.IOException;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.stream.Collectors;
 
 /** Reads the list of backups. Descriptors never change, so each is fetched once. */
 final class Catalog {
@@ -27,26 +28,17 @@ final class Catalog {
     }
 
     Listing list(String prefix) throws IOException {
-        List<BackupRef> listed = Markers.list(session.store(), prefix).listed();
-        Set<BackupRef> current = new HashSet<>(listed);
+        Markers markers = Markers.list(session.store(), prefix);
+        Set<BackupRef> current = new HashSet<>(markers.listed());
         known.keySet().removeIf(ref -> Markers.prefix(ref.volumeId()).startsWith(prefix) && !current.contains(ref));
-        return describe(listed);
+        return describe(markers);
     }
 
-    Optional<Backup> find(BackupRef ref) throws IOException {
-        if (!Markers.list(session.store(), ref.volumeId()).lists(ref.id())) {
-            return Optional.empty();
-        }
-        Listing one = describe(List.of(ref));
-        if (!one.damaged().isEmpty()) {
-            throw TargetException.damaged(session.url(), one.damaged().get(0), "has been altered");
-        }
-        return one.backups().stream().findFirst();
-    }
-
-    Listing describe(List<BackupRef> listed) throws IOException {
+    Listing describe(Markers markers) throws IOException {
+        List<BackupRef> listed = markers.listed();
+        Set<BackupId> damaged = markers.ids(Markers.Role.DAMAGED);
         Queue<Backup> backups = new ConcurrentLinkedQueue<>();
-        Queue<String> damaged = new ConcurrentLinkedQueue<>();
+        Queue<String> unreadable = new ConcurrentLinkedQueue<>();
         try (Workers workers = new Workers(session)) {
             for (BackupRef ref : listed) {
                 Backup cached = known.get(ref);
@@ -63,7 +55,7 @@ final class Catalog {
                         if (e.kind() != Kind.DAMAGED) {
                             throw e;
                         } else if (Markers.list(session.store(), ref.volumeId()).lists(ref.id())) {
-                            damaged.add(Markers.descriptor(ref));
+                            unreadable.add(Markers.descriptor(ref));
                         }
                     }
                 });
@@ -72,6 +64,7 @@ final class Catalog {
         }
         return new Listing(
                 backups.stream().sorted(OLDEST_FIRST).toList(),
-                damaged.stream().sorted().toList());
+                backups.stream().map(Backup::id).filter(damaged::contains).collect(Collectors.toUnmodifiableSet()),
+                unreadable.stream().sorted().toList());
     }
 }

@@ -1,9 +1,13 @@
 package dev.holdfast.backup;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.holdfast.backup.TargetException.Kind;
 import dev.holdfast.commands.backup.BackupRef;
 import dev.holdfast.commands.id.BackupId;
 import java.io.IOException;
+import java.time.Instant;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps clean-ups away from a running backup's own objects, and from all that its parent has. */
@@ -12,6 +16,7 @@ final class Claim {
     private final BackupRef ref;
     private final @Nullable BackupId parent;
     private final Lease lease;
+    private Markers whenTaken = new Markers(List.of());
 
     Claim(Session session, BackupRef ref, @Nullable BackupId parent) {
         this.session = session;
@@ -23,8 +28,17 @@ final class Claim {
     /** Returns whether the parent is listed. A clean-up that takes it for dead later will see this claim. */
     boolean take() throws IOException {
         lease.renew();
-        Markers markers = requireAlive();
-        return parent == null || markers.lists(parent);
+        whenTaken = requireAlive();
+        return parent == null || whenTaken.lists(parent);
+    }
+
+    /** By the target's clock. */
+    Instant takenAt() {
+        return whenTaken.timeOf(Markers.Role.CLAIM, ref.id());
+    }
+
+    Instant parentListedAt() {
+        return whenTaken.timeOf(Markers.Role.BACKUP, requireNonNull(parent));
     }
 
     void keep() throws IOException {

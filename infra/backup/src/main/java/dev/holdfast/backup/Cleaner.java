@@ -190,7 +190,7 @@ final class Cleaner {
 
     /** Before the data, so that whoever misses an object finds on a second look that its backup has gone. */
     private void removeMarkers(Protection protection) throws IOException {
-        for (Role role : List.of(Role.BACKUP, Role.EXPIRED, Role.TMP, Role.CLAIM)) {
+        for (Role role : List.of(Role.BACKUP, Role.EXPIRED, Role.TMP, Role.DAMAGED, Role.CLAIM)) {
             for (Marker marker : protection.markers().of(role).toList()) {
                 if (protection.dead().contains(marker.id())
                         && !protection.kept().contains(marker.id())) {

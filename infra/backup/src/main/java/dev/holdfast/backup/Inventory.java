@@ -4,6 +4,7 @@ import dev.holdfast.commands.id.BackupId;
 import dev.holdfast.commands.id.VolumeId;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -13,8 +14,9 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.BiFunction;
 
-/** One listing of a volume's data objects. A TiB has a quarter of a million, so each is kept as two numbers. */
+/** One listing of a volume's data objects. A TiB has a quarter of a million, so each is kept as three numbers. */
 final class Inventory {
     private static final DataName.Type[] TYPES = DataName.Type.values();
 
@@ -32,13 +34,13 @@ final class Inventory {
                 DataName.parse(name.replaceFirst("\\.\\w+\\.\\w+$", ""))
                         .ifPresent(meant -> inventory.temporary.put(entry, meant));
             } else {
-                DataName.parse(name).ifPresent(parsed -> inventory.add(parsed, entry.size()));
+                DataName.parse(name).ifPresent(parsed -> inventory.add(parsed, entry));
             }
         });
         return inventory;
     }
 
-    private void add(DataName name, long size) {
+    private void add(DataName name, Store.Entry entry) {
         int owner = ownerNumbers.computeIfAbsent(name.owner(), id -> {
             owners.add(id);
             return owners.size() - 1;
@@ -46,12 +48,13 @@ final class Inventory {
         ByteBuffer entries = segments.computeIfAbsent(name.segment(), unused -> ByteBuffer.allocate(0));
         if (!entries.hasRemaining()) {
             entries =
-                    ByteBuffer.allocate(entries.capacity() + 8 * 2 * Long.BYTES).put(entries.flip());
+                    ByteBuffer.allocate(entries.capacity() + 8 * 3 * Long.BYTES).put(entries.flip());
             segments.put(name.segment(), entries);
         }
         entries.putLong(name.random())
                 .putInt(owner * TYPES.length + Arrays.asList(TYPES).indexOf(name.type()))
-                .putInt((int) Math.min(size, Integer.MAX_VALUE));
+                .putInt((int) Math.min(entry.size(), Integer.MAX_VALUE))
+                .putLong(entry.modified().toEpochMilli());
     }
 
     Set<Integer> segments() {
@@ -60,18 +63,27 @@ final class Inventory {
 
     /** With their sizes. Indexes are in segment 0. */
     Map<DataName, Integer> in(int segment) {
-        Map<DataName, Integer> sizes = new LinkedHashMap<>();
+        return in(segment, (size, millis) -> size);
+    }
+
+    /** When each was last written, rounded up. */
+    Map<DataName, Instant> timesIn(int segment) {
+        return in(segment, (size, millis) -> Instant.ofEpochMilli(millis).plusNanos(999_999));
+    }
+
+    private <T> Map<DataName, T> in(int segment, BiFunction<Integer, Long, T> value) {
+        Map<DataName, T> objects = new LinkedHashMap<>();
         ByteBuffer entries = segments.getOrDefault(segment, ByteBuffer.allocate(0))
                 .duplicate()
                 .flip();
         while (entries.hasRemaining()) {
             long random = entries.getLong();
             int both = entries.getInt();
-            sizes.put(
+            objects.put(
                     new DataName(owners.get(both / TYPES.length), TYPES[both % TYPES.length], segment, random),
-                    entries.getInt());
+                    value.apply(entries.getInt(), entries.getLong()));
         }
-        return sizes;
+        return objects;
     }
 
     /** Those that a new backup may refer to. */

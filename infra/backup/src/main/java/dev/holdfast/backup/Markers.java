@@ -6,7 +6,9 @@ import dev.holdfast.commands.backup.BackupRef;
 import dev.holdfast.commands.id.BackupId;
 import dev.holdfast.commands.id.VolumeId;
 import java.io.IOException;
+import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
@@ -26,14 +28,16 @@ record Markers(List<Marker> all) {
     /** What a clean-up puts in the place of a stale backup's descriptor. */
     static final String EXPIRY_NOTE = "expired";
 
-    private static final Pattern FORM = Pattern.compile(
-            ROOT + "(vol-[0-9a-hjkmnp-tv-z]{20})/(" + ID + ")(?:\\.([\\w.-]+))?\\.(backup|claim|pin|deleted|tmp)");
+    private static final Pattern FORM = Pattern.compile(ROOT + "(vol-[0-9a-hjkmnp-tv-z]{20})/(" + ID
+            + ")(?:\\.([\\w.-]+))?\\.(backup|claim|pin|deleted|damaged|tmp)");
 
     enum Role {
         BACKUP,
         CLAIM,
         PIN,
         DELETED,
+        /** The backup was found to need an object that is missing or altered. */
+        DAMAGED,
         /** An expiry note, to which a tombstone is about to be added. */
         EXPIRED,
         /** What a directory shows of a descriptor that is being written. */
@@ -61,6 +65,10 @@ record Markers(List<Marker> all) {
 
     static String tombstone(BackupRef ref) {
         return prefix(ref.volumeId()) + ref.id() + ".deleted";
+    }
+
+    static String damaged(BackupRef ref) {
+        return prefix(ref.volumeId()) + ref.id() + ".damaged";
     }
 
     /** The parent is in the name, so that two attempts at one backup cannot overwrite each other's claim. */
@@ -106,6 +114,14 @@ record Markers(List<Marker> all) {
 
     boolean has(Role role, BackupId id) {
         return of(role).anyMatch(marker -> marker.id().equals(id));
+    }
+
+    /** That of the newest such marker, of which there must be one. */
+    Instant timeOf(Role role, BackupId id) {
+        return of(role).filter(marker -> marker.id().equals(id))
+                .map(marker -> marker.entry().modified())
+                .max(Comparator.naturalOrder())
+                .orElseThrow();
     }
 
     boolean hasEnded(BackupId id) {

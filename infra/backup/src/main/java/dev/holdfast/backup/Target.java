@@ -133,10 +133,6 @@ public final class Target implements Closeable {
         return catalog.list(Markers.prefix(volume));
     }
 
-    public Optional<Backup> find(BackupRef ref) throws IOException {
-        return catalog.find(ref);
-    }
-
     /**
      * Stores a backup and lists it. A repeated call goes on from what is stored, or returns the backup if it is listed.
      *

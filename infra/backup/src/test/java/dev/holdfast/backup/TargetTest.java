@@ -9,10 +9,14 @@ import dev.holdfast.commands.backup.Backup;
 import dev.holdfast.commands.value.Size;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
+import java.util.Set;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 import java.util.stream.Collectors;
@@ -21,6 +25,7 @@ import java.util.stream.Stream;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 final class TargetTest {
@@ -145,7 +150,7 @@ final class TargetTest {
         };
         assertThatThrownBy(() -> target.write(draft, null, rotten, Progress.NONE))
                 .hasMessage("rot");
-        assertThat(target.find(draft.ref())).isEmpty();
+        assertThat(target.list().backups()).isEmpty();
         Disk right = wrong.copy().fill(BLOCK, BLOCK, 2);
         assertRestores(target.write(draft, null, right.source(), Progress.NONE), right);
     }
@@ -260,6 +265,7 @@ final class TargetTest {
         Backup draft = drafts.of(disk);
         assertFails(Kind.NO_BACKUP, lost, () -> target.write(draft, first.id(), disk.since(disk), Progress.NONE));
         assertRestores(target.write(draft, null, disk.source(), Progress.NONE), disk);
+        assertThat(target.list().damaged()).containsExactly(first.id());
     }
 
     @ParameterizedTest
@@ -275,7 +281,7 @@ final class TargetTest {
                 .orElseThrow();
         MemoryStore.Stored sound = store.objects.put(name, new MemoryStore.Stored(new byte[100], store.now));
         if (type.equals(".backup")) {
-            assertThat(target.list()).isEqualTo(new Listing(List.of(first), List.of(name)));
+            assertThat(target.list()).isEqualTo(new Listing(List.of(first), Set.of(), List.of(name)));
         }
         assertFails(Kind.DAMAGED, name, () -> delete(first));
         store.objects.put(name, sound);
@@ -293,7 +299,7 @@ final class TargetTest {
         store.names(".pack")
                 .subList(0, 2)
                 .forEach(name -> store.objects.get(name).bytes()[5000]++);
-        assertFails(Kind.DAMAGED, "2 packs", () -> target.verify(first.ref(), Progress.NONE));
+        assertFails(Kind.DAMAGED, "2 objects", () -> target.verify(first.ref(), Progress.NONE));
         delete();
         Backup draft = drafts.of(disk);
         assertFails(Kind.NO_BACKUP, ".pack", () -> target.write(draft, first.id(), disk.since(disk), Progress.NONE));
@@ -302,6 +308,64 @@ final class TargetTest {
         delete(first);
         assertThat(store.names(".damaged")).isEmpty();
         assertRestores(second, disk);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"true, 0", "true, 60", "false, 0", "false, 60"})
+    void theNextBackupFindsAPackThatWasOverwritten(boolean withBase, int secondsLater) throws IOException {
+        Disk disk = new Disk(128 * MIB).fill(0, MIB, 1);
+        Backup unharmed = backUp(disk);
+        Disk grown = disk.copy().fill(64 * MIB, MIB, 2);
+        Backup first = backUp(grown, unharmed, disk);
+        store.now = store.now.plusSeconds(60);
+        Backup second = backUp(grown, first, grown);
+        store.now = store.now.plusSeconds(secondsLater);
+        String pack = store.names(".pack").stream()
+                .filter(name -> name.contains(first.id().value()))
+                .findAny()
+                .orElseThrow();
+        byte[] bytes = store.objects.get(pack).bytes().clone();
+        bytes[5000]++;
+        MemoryStore.Stored sound = store.objects.put(pack, new MemoryStore.Stored(bytes, store.now));
+
+        if (withBase) {
+            assertFails(Kind.NO_BACKUP, pack, () -> backUp(grown, second, grown));
+        }
+        Backup third = backUp(grown);
+        assertRestores(third, grown);
+        assertThat(third.uploadedBytes().bytes()).isBetween((long) MIB, MIB + 20_000L);
+        assertThat(target.list().damaged()).containsExactlyInAnyOrder(first.id(), second.id());
+
+        store.objects.put(pack, sound);
+        target.verify(second.ref(), Progress.NONE);
+        assertThat(target.list().damaged()).containsExactly(first.id());
+    }
+
+    @Test
+    void aMonthOfBackupsReadsEachPackOnceAndSoFindsSilentRot() throws IOException {
+        Disk disk = new Disk(20L * 64 * MIB);
+        IntStream.range(0, 20).forEach(segment -> disk.fill(segment * 64L * MIB, BLOCK, segment));
+        store.hook = (verb, name) -> store.now = store.now.plusSeconds(name.endsWith(".backup") ? 1 : 0);
+        Backup last = backUp(disk);
+        List<String> read = new CopyOnWriteArrayList<>();
+        Instant began = store.now.minusSeconds(60);
+        store.hook = (verb, name) -> {
+            if (verb.equals("get") && name.endsWith(".pack")) {
+                read.add(name);
+            }
+        };
+        for (int day = 1; day <= ParentCheck.ROUND.toDays(); day++) {
+            store.now = began.plus(Duration.ofDays(day));
+            int before = read.size();
+            last = backUp(disk, last, disk);
+            assertThat(read.size() - before).isLessThan(6);
+        }
+        assertThat(read).containsExactlyInAnyOrderElementsOf(store.names(".pack"));
+
+        store.objects.get(read.get(0)).bytes()[100]++;
+        store.now = store.now.plus(ParentCheck.ROUND);
+        assertRestores(backUp(disk), disk);
+        assertThat(target.list().damaged()).hasSize(31);
     }
 
     @Test

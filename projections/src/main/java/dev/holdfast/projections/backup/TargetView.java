@@ -1,5 +1,8 @@
 package dev.holdfast.projections.backup;
 
+import dev.holdfast.commands.event.TargetEvent.BackupDeleteRequested;
+import dev.holdfast.commands.event.TargetEvent.BackupDeleted;
+import dev.holdfast.projections.volume.VolumeView;
 import static java.util.Objects.requireNonNull;
 
 import dev.holdfast.aggregates.backup.Job;
@@ -22,8 +25,9 @@ import org.jspecify.annotations.Nullable;
  *
  * @param setAt when its address and credentials were last given
  * @param untidy the volumes whose last clean-up has failed, or has left something
+ * @param lastDeletionAt the position at which a deletion was last asked for or done, or else at which the target was added
  */
-public record TargetView(TargetName name, Instant addedAt, Instant setAt, TargetState state, List<Untidy> untidy) {
+public record TargetView(TargetName name, Instant addedAt, Instant setAt, TargetState state, List<Untidy> untidy, long lastDeletionAt) {
     /** {@code at} is when the last of {@code attempts} in a row ended. */
     public record Untidy(VolumeId volumeId, int attempts, Instant at) {}
 
@@ -34,14 +38,24 @@ public record TargetView(TargetName name, Instant addedAt, Instant setAt, Target
                 view == null || !view.exists() ? logged.time() : view.addedAt(),
                 view == null || logged.event() instanceof TargetSet ? logged.time() : view.setAt(),
                 before.on(logged.recorded()),
-                view == null || !view.exists() ? List.of() : view.untidyAfter(logged));
+                view == null || !view.exists() ? List.of() : view.untidyAfter(logged),
+view == null || !view.exists() || logged.event() instanceof BackupDeleteRequested || logged.event() instanceof BackupDeleted ? logged.position() : view.lastDeletionAt());
     }
 
     public boolean exists() {
         return state.setting() != null;
     }
 
-    public TargetSet setting() {
+    public boolean owesCleanUp() {
+        return state.owesCleanUp() || !untidy.isEmpty();
+    }
+
+    /** Whether the volume has given a backup up, and its saga has yet to have that cleaned up. */
+public boolean hasYetToHearFrom(VolumeView volume) {
+return volume.backups().failureOn(name).filter(failure -> failure.leftDataAt() > lastDeletionAt).isPresent();
+}
+
+public TargetSet setting() {
         return requireNonNull(state.setting());
     }
 

@@ -42,7 +42,8 @@ public record BackupsView(
 
     public record Following(OperationId operationId, RestorePoint point) {}
 
-    public record Failure(BackupRequested request, Setback setback) {}
+    /** @param leftDataAt the position of the last of these failures that may have left something on the target, or 0 */
+public record Failure(BackupRequested request, Setback setback, long leftDataAt) {}
 
     /** The last of {@code count} attempts in a row that came to nothing. */
     public record Setback(int count, Instant at, String detail) {
@@ -86,7 +87,7 @@ public record BackupsView(
         } else if (event instanceof BackupForgotten forgotten) {
             return new BackupsView(running, lastBut(forgotten.target()), failures, following, followSetback);
         } else if (event instanceof BackupAbandoned abandoned) {
-            return new BackupsView(running, last, failuresAfter(abandoned, logged.time()), following, followSetback);
+            return new BackupsView(running, last, failuresAfter(abandoned, logged), following, followSetback);
         } else if (event instanceof FollowRequested request) {
             return new BackupsView(
                     running,
@@ -114,12 +115,14 @@ public record BackupsView(
                 setback);
     }
 
-    private List<Failure> failuresAfter(BackupAbandoned abandoned, Instant time) {
+    private List<Failure> failuresAfter(BackupAbandoned abandoned, Logged logged) {
+Optional<Failure> earlier = failureOn(abandoned.target());
+long leftDataAt = abandoned.begun() ? logged.position() : earlier.map(Failure::leftDataAt).orElse(0L);
         Setback setback = Setback.after(
-                failureOn(abandoned.target()).map(Failure::setback).orElse(null), time, abandoned.reason());
+                earlier.map(Failure::setback).orElse(null), logged.time(), abandoned.reason());
         return running.stream()
                 .filter(each -> each.request().backupId().equals(abandoned.backupId()))
-                .map(each -> Immutables.plus(failuresBut(abandoned.target()), new Failure(each.request(), setback)))
+                .map(each -> Immutables.plus(failuresBut(abandoned.target()), new Failure(each.request(), setback, leftDataAt)))
                 .findAny()
                 .orElse(failures);
     }

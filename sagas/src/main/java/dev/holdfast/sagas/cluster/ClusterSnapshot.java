@@ -11,6 +11,7 @@ import dev.holdfast.commands.node.NodeReport;
 import dev.holdfast.commands.ring.Ring;
 import dev.holdfast.commands.ring.RingReport;
 import dev.holdfast.commands.value.Epoch;
+import dev.holdfast.commands.value.TargetName;
 import dev.holdfast.commands.value.TypeNames;
 import dev.holdfast.commands.value.Version;
 import dev.holdfast.commands.value.VolumeName;
@@ -33,6 +34,7 @@ import org.jspecify.annotations.Nullable;
  * @param listeningSince since when the server has been able to hear agents; absent until silence means something
  * @param volumes every volume, if anything runs that needs them
  * @param owed the volumes that have an open order for each node that is on its way out, or has gone
+ * @param untidyTargets during an uninstall, the backup targets that are yet to be cleaned up
  * @param stepSince when the step of each of the cluster's operations began
  */
 public record ClusterSnapshot(
@@ -42,6 +44,7 @@ public record ClusterSnapshot(
         List<NodeStatus> nodes,
         List<VolumeStatus> volumes,
         List<Owed> owed,
+        List<TargetName> untidyTargets,
         Map<OperationId, Instant> stepSince) {
     /** A node whose agent has called at least once. {@code report} is absent while it is unreachable. */
     public record NodeStatus(

@@ -125,7 +125,8 @@ public final class BackupRequests {
                 .orElseThrow(() -> notFound(target.name(), id));
     }
 
-    public static Intent removeTarget(ViewQueries views, TargetName name) {
+    /** With {@code force}, the clean-ups that are owed are given up. */
+    public static Intent removeTarget(ViewQueries views, TargetName name, boolean force) {
         ScheduleChecks.refuseIfScheduled(views, name);
         for (VolumeView volume : views.volumesUsingTargets()) {
             if (volume.targetsInUse().contains(name)) {
@@ -134,11 +135,15 @@ public final class BackupRequests {
                         "Wait for its operation, or promote or delete the standby.");
             }
         }
+        TargetView target = target(views, name);
+List<VolumeView> volumes = views.volumes();
+if (!force && (target.owesCleanUp() || volumes.stream().anyMatch(target::hasYetToHearFrom))) {
+            throw TargetRules.owesCleanUp(name);
+        }
         List<Command> commands = new ArrayList<>();
-        views.volumes().stream()
-                .filter(volume -> volume.backups().lastOn(name).isPresent())
+        volumes.stream().filter(volume -> volume.backups().lastOn(name).isPresent())
                 .forEach(volume -> commands.add(new ForgetBackup(volume.id(), name, null)));
-        commands.add(new RemoveTarget(name));
+        commands.add(new RemoveTarget(name, force));
         return new Intent.Send(commands);
     }
 

@@ -1,6 +1,7 @@
 package dev.holdfast.sagas.schedule;
 
 import dev.holdfast.commands.event.BackupEvent.BackupCompleted;
+import dev.holdfast.commands.id.BackupId;
 import dev.holdfast.commands.snapshot.Schedule;
 import dev.holdfast.commands.value.TargetName;
 import dev.holdfast.commands.value.VolumeName;
@@ -10,6 +11,7 @@ import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -22,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 public record BackupAge(
         VolumeName volume, TargetName target, @Nullable Instant takenAt, boolean overdue) {
     /** For each target that has a backup of the volume, or that a schedule is meant to send one to. */
-    public static List<BackupAge> of(VolumeView volume, Timetable timetable) {
+    public static List<BackupAge> of(VolumeView volume, Timetable timetable, Set<BackupId> damaged) {
         Map<Schedule, Instant> since = new LinkedHashMap<>();
         if (volume.state() != VolumeState.DELETING && volume.layout().standby().isEmpty()) {
             volume.layout().schedules().forEach(schedule -> since.put(schedule, volume.scheduledSince(schedule)));
@@ -38,6 +40,7 @@ public record BackupAge(
                 .map(target -> {
                     Instant last = volume.backups()
                             .lastOn(target)
+                            .filter(backup -> !damaged.contains(backup.backupId()))
                             .map(BackupCompleted::takenAt)
                             .orElse(null);
                     boolean overdue = since.entrySet().stream()

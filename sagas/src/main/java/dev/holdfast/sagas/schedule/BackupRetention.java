@@ -12,6 +12,8 @@ import dev.holdfast.projections.volume.VolumeView;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
 
 /** Which of a volume's backups its schedules no longer keep. */
 public final class BackupRetention {
@@ -20,8 +22,9 @@ public final class BackupRetention {
 
     private BackupRetention() {}
 
-    /** A listed backup that may yet be cancelled, or is on its way out, takes the place of none. */
-    public static List<Expired> expired(VolumeView volume, TargetName target, TargetState jobs, List<Backup> listed) {
+    /** A listed backup that may yet be cancelled, is on its way out, or is damaged, takes the place of none. */
+    public static List<Expired> expired(
+            VolumeView volume, TargetName target, TargetState jobs, List<Backup> listed, Set<BackupId> damaged) {
         if (volume.state() == VolumeState.DELETING) {
             return List.of();
         }
@@ -38,7 +41,13 @@ public final class BackupRetention {
                 List<Backup> made = good.stream()
                         .filter(backup -> schedule.name().equals(backup.schedule()))
                         .toList();
-                Retention.expired(schedule, made, Backup::takenAt)
+                List<Backup> whole = made.stream()
+                        .filter(backup -> !damaged.contains(backup.id()))
+                        .toList();
+                Stream.concat(
+                                Retention.expired(schedule, whole, Backup::takenAt).stream(),
+                                Retention.expired(schedule, made, Backup::takenAt).stream()
+                                        .filter(backup -> damaged.contains(backup.id())))
                         .forEach(backup -> expired.add(new Expired(
                                 new DeleteBackup(target, backup.ref(), backup.name()), Retention.note(schedule))));
             }

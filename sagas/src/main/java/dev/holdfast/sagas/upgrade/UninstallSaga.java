@@ -40,6 +40,13 @@ public final class UninstallSaga {
                 run.send(new LeaveNode(owed.volumeId(), owed.node(), false, true));
             }
         }
+        // Afterwards no node is left to do it.
+        if (!run.cluster().reachable().isEmpty()) {
+            run.cluster()
+                    .untidyTargets()
+                    .forEach(target ->
+                            left.add("the clean-up of the backup target " + target + ", or its forced removal"));
+        }
         return left;
     }
 

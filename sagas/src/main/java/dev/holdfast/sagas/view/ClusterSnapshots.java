@@ -12,6 +12,7 @@ import dev.holdfast.commands.node.Inventory;
 import dev.holdfast.commands.node.NodeReport;
 import dev.holdfast.commands.operation.OperationKind;
 import dev.holdfast.projections.ViewQueries;
+import dev.holdfast.projections.backup.TargetView;
 import dev.holdfast.projections.membership.ClusterSummary;
 import dev.holdfast.projections.membership.NodeView;
 import dev.holdfast.projections.volume.VolumeView;
@@ -76,6 +77,12 @@ public final class ClusterSnapshots {
                 nodes.stream().map(node -> status(node, live)).toList(),
                 volumes.stream().map(volume -> status(volume, views, live)).toList(),
                 owed,
+                cluster.state().installation().state() == InstallationState.UNINSTALLING
+                        ? views.targets().stream()
+                                .filter(TargetView::owesCleanUp)
+                                .map(TargetView::name)
+                                .toList()
+                        : List.of(),
                 stepSince);
     }
 

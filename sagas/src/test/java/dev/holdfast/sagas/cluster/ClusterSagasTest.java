@@ -20,6 +20,7 @@ import dev.holdfast.commands.order.NodeOutcome;
 import dev.holdfast.commands.refusal.Refusal;
 import dev.holdfast.commands.upgrade.UpgradePlan;
 import dev.holdfast.commands.value.Epoch;
+import dev.holdfast.commands.value.TargetName;
 import dev.holdfast.commands.value.Version;
 import dev.holdfast.commands.volume.Health;
 import dev.holdfast.commands.volume.Precondition;
@@ -186,6 +187,18 @@ final class ClusterSagasTest {
                         new DeleteVolume(confirmed, Precondition.NONE),
                         new LeaveNode(deleted, stage.node("b"), false, true));
         assertThat(stage.waitingOn(uninstall)).contains("attached to be detached", "did not cover late");
+    }
+
+    @Test
+    void anUninstallWaitsForATargetsCleanUpWhileANodeCanDoIt() {
+        stage.untidyTargets.add(new TargetName("offsite"));
+        OperationId uninstall =
+                stage.begin(OperationKind.UNINSTALL, Step.DELETE_VOLUMES, id -> new UninstallStarted(List.of()));
+
+        assertThat(stage.commands()).isEmpty();
+        assertThat(stage.waitingOn(uninstall)).contains("clean-up of the backup target offsite");
+        stage.away.addAll(List.of("a", "b", "c", "d"));
+assertThat(stage.commands()).hasSize(1);
     }
 
     /** The first node runs the new agent, and its old daemons still serve these volumes. */

@@ -35,6 +35,7 @@ import dev.holdfast.commands.value.Actor;
 import dev.holdfast.commands.value.Epoch;
 import dev.holdfast.commands.value.NodeName;
 import dev.holdfast.commands.value.Size;
+import dev.holdfast.commands.value.TargetName;
 import dev.holdfast.commands.value.Version;
 import dev.holdfast.commands.value.VolumeName;
 import dev.holdfast.commands.volume.Health;
@@ -65,6 +66,7 @@ final class Stage {
     final Map<String, Version> versions = new HashMap<>();
     final List<ClusterSnapshot.VolumeStatus> volumes = new ArrayList<>();
     final List<ClusterSnapshot.Owed> owed = new ArrayList<>();
+    final List<TargetName> untidyTargets = new ArrayList<>();
     NodeReport report;
     boolean listening = true;
     int seconds;
@@ -170,6 +172,7 @@ final class Stage {
                         .toList(),
                 volumes,
                 owed,
+                untidyTargets,
                 state.works().stream().collect(Collectors.toMap(ClusterOperation::id, work -> START)));
     }
 

@@ -125,6 +125,7 @@ final class Story {
                         .toList(),
                 List.of(),
                 List.of(),
+                List.of(),
                 Map.of());
         return Sagas.watch(snapshot).moves().stream()
                 .flatMap(move -> move.commands().stream())

@@ -121,6 +121,7 @@ class RingObstaclesTest {
                         .toList(),
                 List.of(),
                 List.of(),
+                List.of(),
                 Map.of());
     }
 

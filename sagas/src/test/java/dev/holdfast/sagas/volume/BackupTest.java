@@ -114,7 +114,7 @@ final class BackupTest {
                 null,
                 Origin.of(Actor.HOLDFAST));
         TargetView target = new TargetView(
-                TARGET, Instant.EPOCH, Instant.EPOCH, new TargetState(null, List.of(), List.of(job)), List.of());
+                TARGET, Instant.EPOCH, Instant.EPOCH, new TargetState(null, List.of(), List.of(job)), List.of(), 0);
 
         Moves moves = BackupPlanner.plan(Instant.EPOCH, List.of(target), List.of(), List.of(), view -> List.of());
 

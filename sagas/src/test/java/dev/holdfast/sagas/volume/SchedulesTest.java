@@ -231,6 +231,12 @@ final class SchedulesTest {
 
         endBackup(true);
         assertThat(ages()).containsExactly(new BackupAge(view.name(), TARGET, now, false));
+        assertThat(BackupAge.of(
+                        view,
+                        new Timetable(now),
+                        Set.of(view.backups().last().get(0).backupId())))
+                .extracting(BackupAge::takenAt)
+                .containsOnlyNulls();
         assertThat(conditions()).isEmpty();
         assertThat(plan()).isEmpty();
         assertThat(taken).isEmpty();
@@ -282,8 +288,9 @@ final class SchedulesTest {
                 listed(BackupId.next(scenario.ids), scenario.id, NAME, 4),
                 listed(BackupId.next(scenario.ids), scenario.id, NAME, 5),
                 listed(backups.get(0).backupId(), scenario.id, NAME, 7));
+        Set<BackupId> damaged = new HashSet<>();
         Function<TargetName, List<BackupRef>> expired =
-                target -> BackupRetention.expired(view, target, TargetState.ABSENT, listed).stream()
+                target -> BackupRetention.expired(view, target, TargetState.ABSENT, listed, damaged).stream()
                         .map(each -> each.command().backup())
                         .toList();
 
@@ -291,6 +298,10 @@ final class SchedulesTest {
         endBackup(true);
         assertThat(expired.apply(TARGET))
                 .containsExactly(listed.get(4).ref(), listed.get(5).ref());
+        damaged.addAll(List.of(listed.get(6).id(), listed.get(4).id()));
+        assertThat(expired.apply(TARGET))
+                .as("a damaged one displaces none")
+                .containsExactly(listed.get(4).ref());
         assertThat(expired.apply(new TargetName("earlier"))).isEmpty();
         send(new VolumeCommand.DeleteVolume(scenario.id, Precondition.NONE));
         assertThat(expired.apply(TARGET)).isEmpty();
@@ -339,7 +350,7 @@ final class SchedulesTest {
     }
 
     private List<BackupAge> ages() {
-        return BackupAge.of(view, new Timetable(now));
+        return BackupAge.of(view, new Timetable(now), Set.of());
     }
 
     private static Schedule cron(String name, String cron, int keep, TargetName target, String selector) {

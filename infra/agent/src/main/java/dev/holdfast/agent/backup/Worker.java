@@ -28,8 +28,10 @@ import org.apache.commons.io.IOUtils;
 final class Worker {
     private static final Duration GLANCE = Duration.ofMillis(100);
     private static final List<String> FLAGS = List.of(
-            "-Xms160m",
-            "-Xmx160m",
+            // The heap grows only if a full collection leaves it crowded, which takes a volume of many TiB.
+            "-Xms80m",
+            "-Xmn16m",
+            "-Xmx1g",
             "-XX:-UsePerfData",
             "-XX:+UseSerialGC",
             "-XX:+ExitOnOutOfMemoryError",
@@ -48,6 +50,7 @@ final class Worker {
                 "nice",
                 "env",
                 "LC_ALL=C.UTF-8",
+                "MALLOC_ARENA_MAX=2",
                 Path.of(System.getProperty("java.home"), "bin", "java").toString()));
         command.addAll(FLAGS);
         Stream.of(System.getenv().getOrDefault("HOLDFAST_BACKUP_JAVA_OPTS", "").split("\\s+"))

@@ -30,8 +30,8 @@ public record BackupClient(HoldfastClient api) {
     }
 
     /** Its backups stay where they are. */
-    public OperationInfo removeTarget(TargetName name, ChangeOptions options) {
-        return api.change("DELETE", pathOf(name), null, options);
+    public OperationInfo removeTarget(TargetName name, boolean force, ChangeOptions options) {
+        return api.change("DELETE", pathOf(name) + (force ? "?force=true" : ""), null, options);
     }
 
     /** Oldest first. */

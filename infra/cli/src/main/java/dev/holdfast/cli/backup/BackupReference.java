@@ -86,10 +86,11 @@ public record BackupReference(
                     .filter(each -> each.id().equals(id) || each.name().equals(name))
                     .toList();
         }
+        // A damaged backup is not passed over, since an older one would bring back older data unasked.
         // Another volume that had the same name holds other data, however new its backup is.
         Map<List<?>, BackupInfo> newest = new LinkedHashMap<>();
         oldestFirst.stream()
-                .filter(each -> each.state() == BackupState.READY)
+                .filter(each -> each.state() == BackupState.READY || each.state() == BackupState.DAMAGED)
                 .forEach(each -> newest.put(List.of(each.target(), each.volumeId()), each));
         return List.copyOf(newest.values());
     }

@@ -1,5 +1,6 @@
 package dev.holdfast.cli.backup;
 
+import dev.holdfast.api.client.Answers;
 import dev.holdfast.backup.Image;
 import dev.holdfast.backup.Listing;
 import dev.holdfast.backup.Progress;
@@ -14,6 +15,8 @@ import dev.holdfast.cli.text.Output;
 import dev.holdfast.cli.text.Table;
 import dev.holdfast.cli.text.Table.Column;
 import dev.holdfast.commands.backup.Backup;
+import dev.holdfast.commands.backup.BackupState;
+import dev.holdfast.commands.id.BackupId;
 import dev.holdfast.commands.value.VolumeName;
 import dev.holdfast.host.process.DaemonThreads;
 import java.io.IOException;
@@ -26,6 +29,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalDouble;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.stream.Collectors;
@@ -48,9 +52,9 @@ record OfflineBackups(Context context, TargetOptions options, Output output) {
                     listing.backups().stream()
                             .filter(each -> volume == null || each.volume().equals(volume))
                             .toList(),
-                    OfflineBackups::table);
-            if (!listing.damaged().isEmpty()) {
-                throw damaged(listing.damaged());
+                    backups -> table(backups, listing.damaged()));
+            if (!listing.unreadable().isEmpty()) {
+                throw damaged(listing.unreadable());
             }
         }
     }
@@ -102,7 +106,7 @@ record OfflineBackups(Context context, TargetOptions options, Output output) {
                 found.put(each.volumeId(), each);
             }
         }
-        List<String> suspects = listing.damaged().stream()
+        List<String> suspects = listing.unreadable().stream()
                 .filter(object -> wanted.id() != null
                         ? object.contains(wanted.toString())
                         : found.isEmpty() || wanted.name() == null)
@@ -163,12 +167,15 @@ record OfflineBackups(Context context, TargetOptions options, Output output) {
         }
     }
 
-    private static Table table(List<Backup> backups) {
+    private static Table table(List<Backup> backups, Set<BackupId> damaged) {
         return Table.of(
                 backups,
                 new Column<>("VOLUME", Backup::volume),
                 new Column<>("BACKUP", Backup::name),
                 new Column<>("ID", Backup::id),
+                new Column<>(
+                        "STATE",
+                        each -> Answers.word(damaged.contains(each.id()) ? BackupState.DAMAGED : BackupState.READY)),
                 new Column<>("SIZE", Backup::sizeBytes),
                 new Column<>("UPLOADED", Backup::uploadedBytes),
                 new Column<>("SCHEDULE", Backup::schedule),

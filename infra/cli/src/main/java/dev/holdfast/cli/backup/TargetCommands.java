@@ -9,6 +9,7 @@ import dev.holdfast.cli.program.Context;
 import dev.holdfast.commands.value.TargetName;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 /** {@code holdfast backup-target}. */
@@ -74,11 +75,16 @@ public record TargetCommands(Context context) {
             description = "Forget a target and its secrets. Its backups stay where they are.",
             footer = {"%nExample:", "  holdfast backup-target remove offsite"})
     void remove(
-            @Parameters(paramLabel = "NAME", description = "The target.") TargetName name, @Mixin ChangeFlags flags) {
+            @Parameters(paramLabel = "NAME", description = "The target.") TargetName name,
+            @Option(
+                            names = "--force",
+                            description = "Give up its unfinished clean-ups, and the space that they would free.")
+                    boolean force,
+            @Mixin ChangeFlags flags) {
         Change change = flags.begin(context);
         TargetInfo found = change.connection().call(client -> client.backups().target(name));
         change.make(
-                (client, options) -> client.backups().removeTarget(name, options),
+                (client, options) -> client.backups().removeTarget(name, force, options),
                 () -> "Removed target " + name + ". Its backups stay at " + found.url() + ".");
     }
 }

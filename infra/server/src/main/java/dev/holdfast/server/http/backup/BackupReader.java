@@ -21,6 +21,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -55,7 +56,10 @@ public record BackupReader(ViewReader views, BackupCatalog catalog) {
                         .toList()))
                 .stream()
                 .collect(Collectors.toMap(VolumeView::id, volume -> volume));
-        listed.forEach(backup -> present(target, backup).ifPresent(info -> all.put(backup.id(), info)));
+        Set<BackupId> damaged = catalog.damaged(target);
+        listed.forEach(backup -> present(
+                        target, backup, damaged.contains(backup.id()) ? BackupState.DAMAGED : BackupState.READY)
+                .ifPresent(info -> all.put(backup.id(), info)));
         for (VolumeView volume :
                 Stream.concat(before.stream(), owners.values().stream()).toList()) {
             volume.backups().running().stream()
@@ -69,7 +73,7 @@ public record BackupReader(ViewReader views, BackupCatalog catalog) {
         return all.values().stream();
     }
 
-    private static Optional<BackupInfo> present(TargetView target, Backup backup) {
+    private static Optional<BackupInfo> present(TargetView target, Backup backup, BackupState state) {
         Optional<BackupDeleteRequested> deletion = target.state().deletionOf(backup.id());
         return deletion.filter(doomed -> !doomed.listed()).isPresent()
                 ? Optional.empty()
@@ -79,7 +83,7 @@ public record BackupReader(ViewReader views, BackupCatalog catalog) {
                         backup.volume(),
                         backup.volumeId(),
                         target.name(),
-                        deletion.isPresent() ? BackupState.DELETING : BackupState.READY,
+                        deletion.isPresent() ? BackupState.DELETING : state,
                         backup.sizeBytes(),
                         backup.uploadedBytes(),
                         backup.takenAt(),

@@ -33,6 +33,7 @@ import jakarta.ws.rs.GET;
 import jakarta.ws.rs.PUT;
 import jakarta.ws.rs.Path;
 import jakarta.ws.rs.PathParam;
+import jakarta.ws.rs.QueryParam;
 import jakarta.ws.rs.core.MediaType;
 import jakarta.ws.rs.core.Response;
 import java.io.InputStream;
@@ -42,6 +43,7 @@ import java.util.concurrent.CompletionStage;
 import java.util.stream.Stream;
 import org.eclipse.microprofile.openapi.annotations.Operation;
 import org.eclipse.microprofile.openapi.annotations.parameters.RequestBodySchema;
+import org.jspecify.annotations.Nullable;
 
 /** Backup targets. */
 @Path("/v1/backup-targets")
@@ -131,12 +133,17 @@ public final class TargetResource {
     @Path("{name}")
     @Allowed(Role.ADMIN)
     @Operation(summary = "Forget a backup target and its secrets; its backups stay")
-    public CompletionStage<Response> removeTarget(@PathParam("name") String given, @BeanParam ChangeHeaders headers) {
+    public CompletionStage<Response> removeTarget(
+            @PathParam("name") String given,
+            @QueryParam("force") @Nullable String forced,
+            @BeanParam ChangeHeaders headers) {
+        boolean force = Parameters.flag("force", forced);
         TargetName name = new TargetName(given);
         return changes.submit(
                 headers,
-                List.of("remove-target", name),
-                current -> new Changes.Change(BackupRequests.removeTarget(current, name), () -> secrets.remove(name)),
+                List.of("remove-target", name, force),
+                current -> new Changes.Change(
+                        BackupRequests.removeTarget(current, name, force), () -> secrets.remove(name)),
                 OperationState.SUCCEEDED::equals);
     }
 

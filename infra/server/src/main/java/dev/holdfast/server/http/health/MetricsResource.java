@@ -1,5 +1,6 @@
 package dev.holdfast.server.http.health;
 
+import dev.holdfast.commands.id.BackupId;
 import dev.holdfast.commands.scrub.ScrubResult;
 import dev.holdfast.commands.summary.IoCounters;
 import dev.holdfast.commands.value.Size;
@@ -7,6 +8,7 @@ import dev.holdfast.projections.store.Views;
 import dev.holdfast.projections.volume.VolumeView;
 import dev.holdfast.sagas.schedule.BackupAge;
 import dev.holdfast.sagas.schedule.Timetable;
+import dev.holdfast.server.runtime.backup.BackupCatalog;
 import dev.holdfast.server.runtime.io.IoStatistics;
 import dev.holdfast.server.runtime.io.UsedSpace;
 import dev.holdfast.server.views.ViewReader;
@@ -20,6 +22,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 import org.eclipse.microprofile.openapi.annotations.Operation;
 import org.eclipse.microprofile.openapi.annotations.media.Content;
@@ -37,11 +40,13 @@ public final class MetricsResource {
     private final ViewReader views;
     private final UsedSpace usedSpace;
     private final IoStatistics io;
+    private final BackupCatalog catalog;
 
-    MetricsResource(ViewReader views, UsedSpace usedSpace, IoStatistics io) {
+    MetricsResource(ViewReader views, UsedSpace usedSpace, IoStatistics io, BackupCatalog catalog) {
         this.views = views;
         this.usedSpace = usedSpace;
         this.io = io;
+        this.catalog = catalog;
     }
 
     @GET
@@ -90,10 +95,11 @@ public final class MetricsResource {
         return RestResponse.ResponseBuilder.ok(out, PrometheusText.CONTENT_TYPE).build();
     }
 
-    private static void backups(PrometheusText out, List<VolumeView> volumes) {
+    private void backups(PrometheusText out, List<VolumeView> volumes) {
+        Set<BackupId> damaged = catalog.damaged(views.peek(Views::targets));
         Timetable timetable = new Timetable(Instant.now());
         List<BackupAge> all = volumes.stream()
-                .flatMap(volume -> BackupAge.of(volume, timetable).stream())
+                .flatMap(volume -> BackupAge.of(volume, timetable, damaged).stream())
                 .toList();
         PrometheusText.Family ages = out.gauge(
                 "volume_backup_age_seconds", "The age of its last good backup on the target. Without one, it is +Inf.");

@@ -1,6 +1,7 @@
 package dev.holdfast.server.http.health;
 
 import dev.holdfast.api.http.Summary;
+import dev.holdfast.commands.id.BackupId;
 import dev.holdfast.commands.node.Inventory;
 import dev.holdfast.commands.value.Size;
 import dev.holdfast.projections.membership.NodeView;
@@ -14,6 +15,7 @@ import dev.holdfast.sagas.schedule.BackupAge;
 import dev.holdfast.sagas.schedule.Timetable;
 import dev.holdfast.sagas.view.Votes;
 import dev.holdfast.server.http.volume.SummaryResource;
+import dev.holdfast.server.runtime.backup.BackupCatalog;
 import dev.holdfast.server.runtime.cluster.ClusterSnapshotReader;
 import dev.holdfast.server.runtime.node.Inventories;
 import dev.holdfast.server.runtime.node.NodeDifferences;
@@ -22,13 +24,18 @@ import jakarta.inject.Singleton;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
 
 /** The metrics of volumes, nodes and the ring. They name no volume, so their number does not grow with the volumes'. */
 @Singleton
 record StorageMetrics(
-        ViewReader views, ClusterSnapshotReader snapshots, Inventories inventories, NodeDifferences differences) {
+        ViewReader views,
+        ClusterSnapshotReader snapshots,
+        Inventories inventories,
+        NodeDifferences differences,
+        BackupCatalog catalog) {
 
     /** It does not wait for the views, since it has to answer most of all while they are stalled. */
     void addTo(PrometheusText out) {
@@ -56,10 +63,13 @@ record StorageMetrics(
                 .add(scheduled.stream()
                         .mapToLong(volume -> ScheduleConditions.of(volume).size())
                         .sum());
+        Set<BackupId> damaged = catalog.damaged(views.peek(Views::targets));
+        out.gauge("backups_damaged", "Listed backups that were found to need a missing or altered object.")
+                .add(damaged.size());
         out.gauge("backups_overdue", "Volumes that lack a backup that a schedule should clearly have taken.")
                 .add(scheduled.stream()
-                        .filter(volume ->
-                                BackupAge.of(volume, timetable).stream().anyMatch(BackupAge::overdue))
+                        .filter(volume -> BackupAge.of(volume, timetable, damaged).stream()
+                                .anyMatch(BackupAge::overdue))
                         .count());
     }
 

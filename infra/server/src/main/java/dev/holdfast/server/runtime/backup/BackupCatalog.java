@@ -2,6 +2,7 @@ package dev.holdfast.server.runtime.backup;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.holdfast.backup.Listing;
 import dev.holdfast.backup.Target;
 import dev.holdfast.commands.backup.Backup;
 import dev.holdfast.commands.backup.TargetSecrets;
@@ -19,9 +20,12 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.commons.io.IOUtils;
 import org.apache.commons.io.function.IOFunction;
@@ -31,6 +35,9 @@ import org.jspecify.annotations.Nullable;
 @Singleton
 public final class BackupCatalog {
     private static final Duration SHORTEST_AGE = Duration.ofSeconds(5);
+
+    /** Metrics are read all day, and S3 charges for each listing. */
+    private static final Duration AGE_FOR_METRICS = Duration.ofMinutes(10);
 
     /** A listing that nobody waits for takes at most one part in so many of the time. */
     private static final int REST_FACTOR = 20;
@@ -48,7 +55,7 @@ public final class BackupCatalog {
     }
 
     public List<Backup> list(TargetView target, VolumeId volume) {
-        return use(target, open -> open.list(volume).backups());
+        return entryOf(target).list(volume);
     }
 
     /** That backup as the target lists it now, or none. Once it has been seen, only its volume's backups need listing. */
@@ -65,6 +72,19 @@ public final class BackupCatalog {
         Entry entry = entryOf(target);
         entry.refreshIfDue();
         return entry.known;
+    }
+
+    /** The backups that were marked as damaged when their volumes were last listed. */
+    public Set<BackupId> damaged(TargetView target) {
+        Entry entry = entryOf(target);
+        if (entry.outdated.passed()) {
+            entry.refreshIfDue();
+        }
+        return Set.copyOf(entry.damaged.keySet());
+    }
+
+    public Set<BackupId> damaged(List<TargetView> targets) {
+        return targets.stream().flatMap(target -> damaged(target).stream()).collect(Collectors.toSet());
     }
 
     /** What was wrong at the last listing. */
@@ -104,7 +124,9 @@ public final class BackupCatalog {
         private final CallBatcher<Boolean, List<Backup>> listings = new CallBatcher<>(callers -> listNow());
         private final AtomicBoolean refreshing = new AtomicBoolean();
         private final AtomicReference<@Nullable Target> opened = new AtomicReference<>();
+        private final Map<BackupId, VolumeId> damaged = new ConcurrentHashMap<>();
         private volatile List<Backup> known = List.of();
+        private volatile Deadline outdated = Deadline.in(Duration.ZERO);
         private volatile @Nullable String trouble;
         private volatile Deadline due = Deadline.in(Duration.ZERO);
 
@@ -115,6 +137,20 @@ public final class BackupCatalog {
 
         List<Backup> list() {
             return listings.get(true);
+        }
+
+        List<Backup> list(VolumeId volume) {
+            return noteDamage(use(open -> open.list(volume)), volume::equals);
+        }
+
+        private List<Backup> noteDamage(Listing listing, Predicate<VolumeId> covered) {
+            listing.backups().stream()
+                    .filter(backup -> listing.damaged().contains(backup.id()))
+                    .forEach(backup -> damaged.put(backup.id(), backup.volumeId()));
+            damaged.entrySet()
+                    .removeIf(each ->
+                            covered.test(each.getValue()) && !listing.damaged().contains(each.getKey()));
+            return listing.backups();
         }
 
         <T> T use(IOFunction<Target, T> work) {
@@ -152,12 +188,14 @@ public final class BackupCatalog {
         private List<Backup> listNow() {
             long began = System.nanoTime();
             due = Deadline.in(SHORTEST_AGE);
+            outdated = Deadline.in(AGE_FOR_METRICS);
             try {
                 var listing = use(Target::list);
-                known = listing.backups();
-                trouble = listing.damaged().isEmpty()
+                known = noteDamage(listing, any -> true);
+                trouble = listing.unreadable().isEmpty()
                         ? null
-                        : "Some backups are not listed, since they are damaged: " + Runner.summary(listing.damaged());
+                        : "Some backups are not listed, since they are damaged: "
+                                + Runner.summary(listing.unreadable());
                 due = Deadline.in(Collections.max(
                         List.of(SHORTEST_AGE, Duration.ofNanos((System.nanoTime() - began) * REST_FACTOR))));
                 return listing.backups();

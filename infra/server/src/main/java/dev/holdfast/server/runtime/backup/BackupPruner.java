@@ -128,8 +128,9 @@ public final class BackupPruner {
             }
             targets.stream()
                     .filter(target -> target.name().equals(listing.target()))
-                    .flatMap(target ->
-                            BackupRetention.expired(volume, target.name(), target.state(), listing.backups()).stream())
+                    .flatMap(target -> BackupRetention.expired(
+                            volume, target.name(), target.state(), listing.backups(), catalog.damaged(target))
+                            .stream())
                     .forEach(expired -> {
                         if (beingRestored.contains(expired.command().backup().id())) {
                             retry(volume.id());

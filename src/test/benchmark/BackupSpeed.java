@@ -19,7 +19,6 @@ import system.backups.Backups;
 import system.harness.Await;
 import system.harness.Cluster;
 import system.harness.FileTree;
-import system.harness.Pid;
 import system.harness.Program;
 import system.harness.S3Server;
 import system.harness.Volume;
@@ -172,19 +171,13 @@ final class BackupSpeed {
     }
 
     private void noteWorkers() {
-        cluster.nodes().stream()
-                .flatMap(node -> ProcessHandle.of(node.agent().value()).stream())
-                .flatMap(ProcessHandle::children)
-                .flatMap(child -> Pid.of(child.pid()).stream())
-                .forEach(pid -> {
-                    try {
-                        if (pid.arguments().stream().anyMatch(word -> word.endsWith(".WorkerMain"))) {
-                            workerPeak = Math.max(workerPeak, pid.peakResidentBytes());
-                        }
-                    } catch (NoSuchElementException e) {
-                        // It has just ended.
-                    }
-                });
+        cluster.nodes().stream().flatMap(node -> node.workers().stream()).forEach(pid -> {
+            try {
+                workerPeak = Math.max(workerPeak, pid.peakResidentBytes());
+            } catch (NoSuchElementException e) {
+                // It has just ended.
+            }
+        });
     }
 
     private Run restic(Object... arguments) {

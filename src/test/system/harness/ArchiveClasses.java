@@ -7,7 +7,9 @@ import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Stream;
+import system.backups.Backups;
 
 /**
  * Runs a small cluster once, and saves the classes that each program loaded where the launcher looks for them. The system
@@ -17,7 +19,7 @@ public final class ArchiveClasses {
     private ArchiveClasses() {}
 
     public static void main(String... args) throws IOException {
-        List<Path> archives = Stream.of("server", "agent", "engine", "cli")
+        List<Path> archives = Stream.of("server", "agent", "engine", "worker", "cli")
                 .map(ArchiveClasses::archiveOf)
                 .toList();
         for (Path archive : archives) {
@@ -29,11 +31,14 @@ public final class ArchiveClasses {
                 .agentPrefix(node -> List.of(
                         "env",
                         "HOLDFAST_JAVA_OPTS=" + recording("agent"),
+                        "HOLDFAST_BACKUP_JAVA_OPTS=" + recording("worker"),
                         Sandbox.ENGINE_OPTIONS + "=" + recording("engine")))
                 .start()) {
             Volume volume = cluster.createVolume("data", Size.mebibytes(1), 1);
             Ledger.filled(volume.attach(cluster.node(1)), Size.mebibytes(1));
             volume.detach();
+            Backups.add(cluster, "local", Backups.in(cluster.sandbox().root().resolve("backups")))
+                    .take(volume, "first");
             volume.delete();
             cluster.server().awaitReady();
             cluster.sandbox()
@@ -49,10 +54,12 @@ public final class ArchiveClasses {
                                     recording("cli")))
                     .succeed();
             Pid agent = cluster.node(1).agent();
+            List<Pid> workers = cluster.node(1).workers();
             agent.terminate();
             cluster.node(1).engine().orElseThrow().terminate();
             cluster.server().stop();
             agent.awaitEnd();
+            workers.forEach(Pid::awaitEnd);
         }
         for (Path archive : archives) {
             Files.move(draftOf(archive), archive, StandardCopyOption.ATOMIC_MOVE);
@@ -67,7 +74,7 @@ public final class ArchiveClasses {
         return Path.of(
                         System.getProperty("holdfast.root"),
                         "infra",
-                        program.equals("engine") ? "agent" : program,
+                        Set.of("engine", "worker").contains(program) ? "agent" : program,
                         "target",
                         "holdfast-" + program + ".jsa")
                 .toAbsolutePath();

@@ -95,6 +95,17 @@ public final class Node {
         return Pid.in(directory().resolve("engine.pid")).filter(pid -> pid.worksIn(directory()));
     }
 
+    /** Its agent's backup workers. */
+    public List<Pid> workers() {
+        return ProcessHandle.of(agent().value()).stream()
+                .flatMap(ProcessHandle::children)
+                .filter(child -> child.info().arguments().stream()
+                        .flatMap(Stream::of)
+                        .anyMatch(word -> word.endsWith(".WorkerMain")))
+                .flatMap(child -> Pid.of(child.pid()).stream())
+                .toList();
+    }
+
     public Optional<Pid> frontend(AttachmentId attachment) {
         return process(record(attachment).path("frontend"));
     }

@@ -1,8 +1,5 @@
 package dev.holdfast.projections.backup;
 
-import dev.holdfast.commands.event.TargetEvent.BackupDeleteRequested;
-import dev.holdfast.commands.event.TargetEvent.BackupDeleted;
-import dev.holdfast.projections.volume.VolumeView;
 import static java.util.Objects.requireNonNull;
 
 import dev.holdfast.aggregates.backup.Job;
@@ -10,11 +7,14 @@ import dev.holdfast.aggregates.backup.TargetState;
 import dev.holdfast.commands.TargetCommand;
 import dev.holdfast.commands.event.Logged;
 import dev.holdfast.commands.event.OperationEvent.OperationEnded;
+import dev.holdfast.commands.event.TargetEvent.BackupDeleteRequested;
+import dev.holdfast.commands.event.TargetEvent.BackupDeleted;
 import dev.holdfast.commands.event.TargetEvent.TargetCleanedUp;
 import dev.holdfast.commands.event.TargetEvent.TargetSet;
 import dev.holdfast.commands.id.VolumeId;
 import dev.holdfast.commands.operation.OperationState;
 import dev.holdfast.commands.value.TargetName;
+import dev.holdfast.projections.volume.VolumeView;
 import java.time.Instant;
 import java.util.List;
 import java.util.stream.Stream;
@@ -27,7 +27,8 @@ import org.jspecify.annotations.Nullable;
  * @param untidy the volumes whose last clean-up has failed, or has left something
  * @param lastDeletionAt the position at which a deletion was last asked for or done, or else at which the target was added
  */
-public record TargetView(TargetName name, Instant addedAt, Instant setAt, TargetState state, List<Untidy> untidy, long lastDeletionAt) {
+public record TargetView(
+        TargetName name, Instant addedAt, Instant setAt, TargetState state, List<Untidy> untidy, long lastDeletionAt) {
     /** {@code at} is when the last of {@code attempts} in a row ended. */
     public record Untidy(VolumeId volumeId, int attempts, Instant at) {}
 
@@ -39,7 +40,12 @@ public record TargetView(TargetName name, Instant addedAt, Instant setAt, Target
                 view == null || logged.event() instanceof TargetSet ? logged.time() : view.setAt(),
                 before.on(logged.recorded()),
                 view == null || !view.exists() ? List.of() : view.untidyAfter(logged),
-view == null || !view.exists() || logged.event() instanceof BackupDeleteRequested || logged.event() instanceof BackupDeleted ? logged.position() : view.lastDeletionAt());
+                view == null
+                                || !view.exists()
+                                || logged.event() instanceof BackupDeleteRequested
+                                || logged.event() instanceof BackupDeleted
+                        ? logged.position()
+                        : view.lastDeletionAt());
     }
 
     public boolean exists() {
@@ -51,11 +57,14 @@ view == null || !view.exists() || logged.event() instanceof BackupDeleteRequeste
     }
 
     /** Whether the volume has given a backup up, and its saga has yet to have that cleaned up. */
-public boolean hasYetToHearFrom(VolumeView volume) {
-return volume.backups().failureOn(name).filter(failure -> failure.leftDataAt() > lastDeletionAt).isPresent();
-}
+    public boolean hasYetToHearFrom(VolumeView volume) {
+        return volume.backups()
+                .failureOn(name)
+                .filter(failure -> failure.leftDataAt() > lastDeletionAt)
+                .isPresent();
+    }
 
-public TargetSet setting() {
+    public TargetSet setting() {
         return requireNonNull(state.setting());
     }
 

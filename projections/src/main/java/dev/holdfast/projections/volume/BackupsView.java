@@ -43,7 +43,7 @@ public record BackupsView(
     public record Following(OperationId operationId, RestorePoint point) {}
 
     /** @param leftDataAt the position of the last of these failures that may have left something on the target, or 0 */
-public record Failure(BackupRequested request, Setback setback, long leftDataAt) {}
+    public record Failure(BackupRequested request, Setback setback, long leftDataAt) {}
 
     /** The last of {@code count} attempts in a row that came to nothing. */
     public record Setback(int count, Instant at, String detail) {
@@ -116,13 +116,15 @@ public record Failure(BackupRequested request, Setback setback, long leftDataAt)
     }
 
     private List<Failure> failuresAfter(BackupAbandoned abandoned, Logged logged) {
-Optional<Failure> earlier = failureOn(abandoned.target());
-long leftDataAt = abandoned.begun() ? logged.position() : earlier.map(Failure::leftDataAt).orElse(0L);
-        Setback setback = Setback.after(
-                earlier.map(Failure::setback).orElse(null), logged.time(), abandoned.reason());
+        Optional<Failure> earlier = failureOn(abandoned.target());
+        long leftDataAt = abandoned.begun()
+                ? logged.position()
+                : earlier.map(Failure::leftDataAt).orElse(0L);
+        Setback setback = Setback.after(earlier.map(Failure::setback).orElse(null), logged.time(), abandoned.reason());
         return running.stream()
                 .filter(each -> each.request().backupId().equals(abandoned.backupId()))
-                .map(each -> Immutables.plus(failuresBut(abandoned.target()), new Failure(each.request(), setback, leftDataAt)))
+                .map(each -> Immutables.plus(
+                        failuresBut(abandoned.target()), new Failure(each.request(), setback, leftDataAt)))
                 .findAny()
                 .orElse(failures);
     }

@@ -136,12 +136,13 @@ public final class BackupRequests {
             }
         }
         TargetView target = target(views, name);
-List<VolumeView> volumes = views.volumes();
-if (!force && (target.owesCleanUp() || volumes.stream().anyMatch(target::hasYetToHearFrom))) {
+        List<VolumeView> volumes = views.volumes();
+        if (!force && (target.owesCleanUp() || volumes.stream().anyMatch(target::hasYetToHearFrom))) {
             throw TargetRules.owesCleanUp(name);
         }
         List<Command> commands = new ArrayList<>();
-        volumes.stream().filter(volume -> volume.backups().lastOn(name).isPresent())
+        volumes.stream()
+                .filter(volume -> volume.backups().lastOn(name).isPresent())
                 .forEach(volume -> commands.add(new ForgetBackup(volume.id(), name, null)));
         commands.add(new RemoveTarget(name, force));
         return new Intent.Send(commands);

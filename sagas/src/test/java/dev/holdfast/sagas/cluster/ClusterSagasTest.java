@@ -198,7 +198,7 @@ final class ClusterSagasTest {
         assertThat(stage.commands()).isEmpty();
         assertThat(stage.waitingOn(uninstall)).contains("clean-up of the backup target offsite");
         stage.away.addAll(List.of("a", "b", "c", "d"));
-assertThat(stage.commands()).hasSize(1);
+        assertThat(stage.commands()).hasSize(1);
     }
 
     /** The first node runs the new agent, and its old daemons still serve these volumes. */

@@ -2,6 +2,7 @@ package dev.holdfast.agent.backup;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.holdfast.agent.process.JavaCommand;
 import dev.holdfast.agent.support.Log;
 import dev.holdfast.agent.support.Threads;
 import dev.holdfast.api.json.Json;
@@ -12,7 +13,6 @@ import java.io.BufferedReader;
 import java.io.BufferedWriter;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -21,7 +21,6 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BiConsumer;
 import java.util.function.BooleanSupplier;
-import java.util.stream.Stream;
 import org.apache.commons.io.IOUtils;
 
 /** A worker's process, as the agent sees it. It does one task at a time, and ends with the agent. */
@@ -46,16 +45,9 @@ final class Worker {
     private String lastWords = "";
 
     Worker() throws IOException {
-        List<String> command = new ArrayList<>(List.of(
-                "nice",
-                "env",
-                "LC_ALL=C.UTF-8",
-                "MALLOC_ARENA_MAX=2",
-                Path.of(System.getProperty("java.home"), "bin", "java").toString()));
-        command.addAll(FLAGS);
-        Stream.of(System.getenv().getOrDefault("HOLDFAST_BACKUP_JAVA_OPTS", "").split("\\s+"))
-                .filter(option -> !option.isEmpty())
-                .forEach(command::add);
+        List<String> command = new ArrayList<>(List.of("nice", "env", "LC_ALL=C.UTF-8", "MALLOC_ARENA_MAX=2"));
+        command.addAll(JavaCommand.of("worker", FLAGS, "HOLDFAST_BACKUP_JAVA_OPTS"));
+
         command.addAll(List.of("-cp", System.getProperty("java.class.path"), WorkerMain.class.getName()));
         process = ProgramRunner.builder(command)
                 .redirectInput(ProcessBuilder.Redirect.PIPE)

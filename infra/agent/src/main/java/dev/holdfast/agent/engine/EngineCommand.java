@@ -1,6 +1,7 @@
 package dev.holdfast.agent.engine;
 
 import dev.holdfast.agent.process.Daemon;
+import dev.holdfast.agent.process.JavaCommand;
 import dev.holdfast.engine.EngineMain;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -34,19 +35,10 @@ final class EngineCommand {
     private EngineCommand() {}
 
     static List<String> of(Path dataDirectory, Path sockets, String name) throws IOException {
-        List<String> command = new ArrayList<>();
-        command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
-        command.addAll(FLAGS);
+        List<String> command = new ArrayList<>(JavaCommand.of("engine", FLAGS, OPTIONS));
         List<Path> classPath = Stream.of(System.getProperty("java.class.path").split(":"))
                 .map(entry -> Path.of(entry).toAbsolutePath())
                 .toList();
-        Path archive = classPath.get(0).resolveSibling("holdfast-engine.jsa");
-        if (Files.exists(archive)) {
-            command.addAll(List.of("-XX:SharedArchiveFile=" + archive, "-Xlog:cds*=off"));
-        }
-        Stream.of(System.getenv().getOrDefault(OPTIONS, "").split("\\s+"))
-                .filter(option -> !option.isEmpty())
-                .forEach(command::add);
         if (Daemon.LEAVES_CONTAINER && classPath.size() == 1) {
             // The other container has an image of its own, which may be of another release.
             classPath = List.of(Files.copy(

@@ -19,7 +19,6 @@ import dev.holdfast.commands.value.VolumeName;
 import dev.holdfast.commands.volume.SourceRequest;
 import dev.holdfast.commands.volume.VolumeRequest;
 import dev.holdfast.projections.volume.VolumeView;
-import dev.holdfast.sagas.backup.BackupPlanner;
 import dev.holdfast.sagas.request.BackupRequests;
 import dev.holdfast.sagas.request.IfMatch;
 import dev.holdfast.sagas.request.Intent;
@@ -205,11 +204,8 @@ final class BackupUsers {
                         users.on(volume),
                         force
                                 ? null
-                                : BackupPlanner.newest(
-                                                standby,
-                                                BackupRequests.target(server.views, target.name),
-                                                target.list())
-                                        .orElse(standby.point())));
+                                : BackupRequests.newestFor(
+                                        standby, BackupRequests.target(server.views, target.name), target.list())));
     }
 
     /** A backup that still runs in the views may have ended. One that the target lists is in the views, as a read waits for them. */

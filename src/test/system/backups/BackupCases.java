@@ -16,6 +16,8 @@ import dev.holdfast.api.http.OperationInfo;
 import dev.holdfast.api.http.Problem;
 import dev.holdfast.api.http.TargetRequest;
 import dev.holdfast.commands.backup.BackupState;
+import dev.holdfast.commands.id.BackupId;
+import dev.holdfast.commands.id.Ids;
 import dev.holdfast.commands.operation.OperationKind;
 import dev.holdfast.commands.operation.Reason;
 import dev.holdfast.commands.order.Order;
@@ -365,6 +367,22 @@ public final class BackupCases {
         assertThat(refusalOf(() -> cluster.api().backups().promote(standby.name(), false, Cluster.WAIT)))
                 .isEqualTo("target-failed");
         Files.move(away, directory);
+
+        // Another cluster has taken a backup, and its descriptor has been cut short.
+        Path unreadable =
+                directory.resolve("backups/" + first.volumeId() + "/" + BackupId.next(Ids.secure()) + ".backup");
+        Files.write(unreadable, new byte[100]);
+        assertThat(problemOf(() -> cluster.api().backups().promote(standby.name(), false, Cluster.WAIT))
+                        .detail())
+                .contains(unreadable.getFileName().toString());
+        BackupInfo newest = target.list().get(3);
+        assertThat(newest.state()).isEqualTo(BackupState.DAMAGED);
+        assertThat(newest.volume()).isEqualTo(data.name());
+        assertThat(problemOf(() -> target.beginRestore(newest, "copy", 1, false))
+                        .detail())
+                .contains(unreadable.getFileName().toString());
+        cluster.succeed(target.beginDelete(newest));
+        assertThat(unreadable).doesNotExist();
 
         cluster.succeed(target.beginDelete(second));
         cluster.succeed(cluster.api().backups().promote(standby.name(), false, Cluster.WAIT));

@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * What a target says of one of its backups.
  *
+ * @param clusterId absent if the backup is {@link #unreadable}
  * @param sizeBytes the volume's size when the snapshot was taken
  * @param uploadedBytes what this backup added to the target
  * @param takenAt when the snapshot was taken
@@ -21,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 public record Backup(
         BackupId id,
         BackupName name,
-        ClusterId clusterId,
+        @Nullable ClusterId clusterId,
         VolumeId volumeId,
         VolumeName volume,
         Size sizeBytes,
@@ -30,6 +31,26 @@ public record Backup(
         @Nullable ScheduleName schedule,
         Size uploadedBytes,
         Instant takenAt) {
+    /** Stands for a backup whose descriptor is damaged, so that no older one passes for the newest. Its name is its ID. */
+    public static Backup unreadable(BackupRef ref, VolumeName volume, Instant writtenAt) {
+        return new Backup(
+                ref.id(),
+                new BackupName(ref.id().value()),
+                null,
+                ref.volumeId(),
+                volume,
+                Size.ZERO,
+                0,
+                Map.of(),
+                null,
+                Size.ZERO,
+                writtenAt);
+    }
+
+    public boolean readable() {
+        return clusterId != null;
+    }
+
     public BackupRef ref() {
         return new BackupRef(volumeId, id);
     }

@@ -11,6 +11,8 @@ import java.util.BitSet;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import org.jspecify.annotations.Nullable;
 
 /** Reads one backup, and checks each block against its hash before the image gets it. */
@@ -22,7 +24,7 @@ final class BackupReader {
     private final BackupRef ref;
     private final Pin pin;
     private final @Nullable Image image;
-    private final Object imageLock = new Object();
+    private final Queue<WriteBuffer> spare = new ConcurrentLinkedQueue<>();
     private final Damage damage;
     private Size size = Size.ZERO;
 
@@ -159,7 +161,7 @@ final class BackupReader {
             if (offset == 0) {
                 int length = within(position, COMPARED_BYTES);
                 Arrays.fill(bytes, length, COMPARED_BYTES, (byte) 0);
-                synchronized (imageLock) {
+                synchronized (held) {
                     held.read(position, ByteBuffer.wrap(bytes, 0, length));
                 }
             }
@@ -171,7 +173,7 @@ final class BackupReader {
         }
         for (int from = stale.nextSetBit(0); from >= 0; from = stale.nextSetBit(stale.nextClearBit(from))) {
             long position = Page.position(segment, from);
-            synchronized (imageLock) {
+            synchronized (held) {
                 held.zero(position, within(position, (stale.nextClearBit(from) - from) * Page.BLOCK_BYTES));
             }
         }
@@ -180,6 +182,8 @@ final class BackupReader {
 
     private void readPack(Codec own, DataName pack, Page page, BitSet wanted) throws IOException {
         String name = pack.in(ref.volumeId());
+        WriteBuffer buffer =
+                image == null ? null : Objects.requireNonNullElseGet(spare.poll(), () -> new WriteBuffer(image));
         Pack.fetch(own, name, (blocks, bytes) -> {
             for (int from = 0; from < blocks.length; ) {
                 int to = from;
@@ -191,16 +195,18 @@ final class BackupReader {
                     }
                     wanted.clear(blocks[to++]);
                 }
-                if (to > from && image != null) {
+                if (to > from && buffer != null) {
                     long position = Page.position(pack.segment(), blocks[from]);
                     int length = within(position, (to - from) * Page.BLOCK_BYTES);
-                    synchronized (imageLock) {
-                        image.write(position, ByteBuffer.wrap(bytes, from * Page.BLOCK_BYTES, length));
-                    }
+                    buffer.write(position, bytes, from * Page.BLOCK_BYTES, length);
                 }
                 from = Math.max(to, from + 1);
             }
         });
+        if (buffer != null) {
+            buffer.drain();
+            spare.add(buffer);
+        }
         if (!wanted.isEmpty()) {
             throw TargetException.damaged(session.url(), name, "lacks blocks that the backup " + ref.id() + " needs");
         }

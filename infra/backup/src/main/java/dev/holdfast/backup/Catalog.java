@@ -4,6 +4,7 @@ import dev.holdfast.backup.TargetException.Kind;
 import dev.holdfast.commands.backup.Backup;
 import dev.holdfast.commands.backup.BackupRef;
 import dev.holdfast.commands.id.BackupId;
+import dev.holdfast.commands.value.VolumeName;
 import java.io.IOException;
 import java.util.Comparator;
 import java.util.HashSet;
@@ -38,7 +39,7 @@ final class Catalog {
         List<BackupRef> listed = markers.listed();
         Set<BackupId> damaged = markers.ids(Markers.Role.DAMAGED);
         Queue<Backup> backups = new ConcurrentLinkedQueue<>();
-        Queue<String> unreadable = new ConcurrentLinkedQueue<>();
+        Queue<BackupRef> unreadable = new ConcurrentLinkedQueue<>();
         try (Workers workers = new Workers(session)) {
             for (BackupRef ref : listed) {
                 Backup cached = known.get(ref);
@@ -55,16 +56,25 @@ final class Catalog {
                         if (e.kind() != Kind.DAMAGED) {
                             throw e;
                         } else if (Markers.list(session.store(), ref.volumeId()).lists(ref.id())) {
-                            unreadable.add(Markers.descriptor(ref));
+                            unreadable.add(ref);
                         }
                     }
                 });
             }
             workers.finish();
         }
+        for (BackupRef ref : unreadable) {
+            VolumeName volume = backups.stream()
+                    .filter(other -> other.volumeId().equals(ref.volumeId()))
+                    .map(Backup::volume)
+                    .findAny()
+                    .orElseGet(() -> new VolumeName(ref.volumeId().value()));
+            backups.add(Backup.unreadable(ref, volume, markers.timeOf(Markers.Role.BACKUP, ref.id())));
+            damaged.add(ref.id());
+        }
         return new Listing(
                 backups.stream().sorted(OLDEST_FIRST).toList(),
                 backups.stream().map(Backup::id).filter(damaged::contains).collect(Collectors.toUnmodifiableSet()),
-                unreadable.stream().sorted().toList());
+                unreadable.stream().map(Markers::descriptor).sorted().toList());
     }
 }

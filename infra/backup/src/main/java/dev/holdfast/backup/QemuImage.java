@@ -47,6 +47,10 @@ public final class QemuImage implements Image {
         Path log = directory.resolve("log");
         try {
             Process server = start(new ProcessBuilder(
+                            "env",
+                            // Otherwise each request's buffer is mapped and cleared anew.
+                            "MALLOC_MMAP_THRESHOLD_=" + 2 * MAX_REQUEST,
+                            "MALLOC_TRIM_THRESHOLD_=" + 4 * MAX_REQUEST,
                             "setpriv",
                             "--pdeathsig",
                             "KILL",

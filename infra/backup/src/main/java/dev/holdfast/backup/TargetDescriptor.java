@@ -100,10 +100,11 @@ record TargetDescriptor(
         return HEX.formatHex(Sha256.digest().digest(fields.getBytes(US_ASCII)));
     }
 
-    /** The salt is new for each wrapping, so the nonce can be fixed. Keyboards differ in how they compose an accent. */
+    /** The salt is new for each wrapping, so the nonce can be fixed. Keyboards differ in how they compose an accent, and editors in how they end a line. */
     private static Cipher wrapper(int mode, String passphrase, String salt, int iterations)
             throws GeneralSecurityException {
-        char[] letters = Normalizer.normalize(passphrase, Normalizer.Form.NFC).toCharArray();
+        char[] letters = Normalizer.normalize(passphrase.strip().replace("\r\n", "\n"), Normalizer.Form.NFC)
+                .toCharArray();
         byte[] key = SecretKeyFactory.getInstance("PBKDF2WithHmacSHA256")
                 .generateSecret(new PBEKeySpec(letters, HEX.parseHex(salt), iterations, Keys.BYTES * Byte.SIZE))
                 .getEncoded();

@@ -41,7 +41,8 @@ final class DirectoryTest {
         assertThat(directory).isEmptyDirectory();
 
         TargetSecrets secrets = Target.unlock(address, "caf\u00e9", null, null, true);
-        assertThat(Target.unlock(address, "cafe\u0301", null, null, true)).isEqualTo(secrets);
+        assertThat(Target.unlock(address, " cafe\u0301 \r\n\n", null, null, true))
+                .isEqualTo(secrets);
         assertFails(Kind.WRONG_KEY, "passphrase", () -> Target.unlock(address, "cafe", null, null, true));
         TargetSecrets other =
                 new TargetSecrets(Base64.getEncoder().encodeToString(Keys.random(Keys.BYTES)), null, null);

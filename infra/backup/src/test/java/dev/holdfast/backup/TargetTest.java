@@ -15,7 +15,6 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
-import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
@@ -281,7 +280,11 @@ final class TargetTest {
                 .orElseThrow();
         MemoryStore.Stored sound = store.objects.put(name, new MemoryStore.Stored(new byte[100], store.now));
         if (type.equals(".backup")) {
-            assertThat(target.list()).isEqualTo(new Listing(List.of(first), Set.of(), List.of(name)));
+            Listing listing = target.list();
+            assertThat(listing.backups())
+                    .containsExactlyInAnyOrder(first, Backup.unreadable(second.ref(), first.volume(), store.now));
+            assertThat(listing.damaged()).containsExactly(second.id());
+            assertThat(listing.unreadable()).containsExactly(name);
         }
         assertFails(Kind.DAMAGED, name, () -> delete(first));
         store.objects.put(name, sound);

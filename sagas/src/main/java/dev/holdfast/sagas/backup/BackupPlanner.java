@@ -66,25 +66,23 @@ public final class BackupPlanner {
                     .forEach(untidy ->
                             moves.send(new StartCleanUp(target.name(), untidy.volumeId()), Origin.of(Actor.HOLDFAST)));
             volumes.stream()
-                    .filter(volume -> mayFollow(now, volume, target))
-                    .flatMap(volume -> follow(volume, target, listed.apply(target), reachable).stream())
+                    .filter(volume -> mayFollow(volume, target))
+                    .flatMap(volume -> follow(now, volume, target, listed.apply(target), reachable).stream())
                     .forEach(follow -> moves.send(follow, Origin.of(Actor.HOLDFAST)));
         }
         return moves;
     }
 
     /** The newest backup of the volume that the standby follows. */
-    public static Optional<RestorePoint> newest(Standby standby, TargetView target, List<Backup> listed) {
+    public static Optional<Backup> newest(Standby standby, TargetView target, List<Backup> listed) {
         return listed.stream()
                 .filter(backup ->
                         backup.volumeId().equals(standby.point().backup().volumeId())
                                 && target.state().deletionOf(backup.id()).isEmpty())
-                .max(Comparator.comparing(Backup::takenAt))
-                .map(backup -> RestorePoint.of(target.name(), backup));
+                .max(Comparator.comparing(Backup::takenAt));
     }
 
-    private static boolean mayFollow(Instant now, VolumeView volume, TargetView target) {
-        BackupsView.Setback setback = volume.backups().followSetback();
+    private static boolean mayFollow(VolumeView volume, TargetView target) {
         return volume.layout()
                         .standby()
                         .filter(standby -> standby.point().target().equals(target.name()))
@@ -92,14 +90,24 @@ public final class BackupPlanner {
                 && volume.state() == VolumeState.DETACHED
                 && volume.health() != Health.FAULTED
                 && volume.backups().following().isEmpty()
-                && volume.layout().in(SnapshotState.DELETING).isEmpty()
-                && (setback == null || hasPaused(now, setback.at(), setback.count(), LONGEST_FOLLOW_PAUSE));
+                && volume.layout().in(SnapshotState.DELETING).isEmpty();
     }
 
     private static Optional<VolumeCommand> follow(
-            VolumeView volume, TargetView target, List<Backup> listed, List<NodeRef> reachable) {
+            Instant now, VolumeView volume, TargetView target, List<Backup> listed, List<NodeRef> reachable) {
         Standby standby = volume.layout().standby().orElseThrow();
+        BackupsView.Setback setback = volume.backups().followSetback();
         return newest(standby, target, listed)
+                .filter(Backup::readable)
+                // A backup that is newer than the last failure is worth an early try, before its schedule deletes it
+                // too.
+                .filter(backup -> setback == null
+                        || hasPaused(
+                                now,
+                                setback.at(),
+                                backup.takenAt().isAfter(setback.at()) ? 1 : setback.count(),
+                                LONGEST_FOLLOW_PAUSE))
+                .map(backup -> RestorePoint.of(target.name(), backup))
                 .filter(standby::isBehind)
                 .flatMap(point -> volume.dispensable(node -> !reachable.contains(node))
                         .map(absent -> new FollowBackup(volume.id(), point, Precondition.NONE).without(absent)));

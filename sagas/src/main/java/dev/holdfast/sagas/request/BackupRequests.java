@@ -14,6 +14,7 @@ import dev.holdfast.commands.VolumeCommand.TakeBackup;
 import dev.holdfast.commands.backup.Backup;
 import dev.holdfast.commands.backup.BackupRef;
 import dev.holdfast.commands.backup.RestorePoint;
+import dev.holdfast.commands.backup.Standby;
 import dev.holdfast.commands.id.BackupId;
 import dev.holdfast.commands.id.SnapshotId;
 import dev.holdfast.commands.refusal.RefusalCode;
@@ -26,6 +27,7 @@ import dev.holdfast.projections.ViewQueries;
 import dev.holdfast.projections.backup.TargetView;
 import dev.holdfast.projections.volume.BackupsView;
 import dev.holdfast.projections.volume.VolumeView;
+import dev.holdfast.sagas.backup.BackupPlanner;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -51,7 +53,28 @@ public final class BackupRequests {
         return listed.stream()
                 .filter(backup -> backup.id().equals(id))
                 .findAny()
+                .map(backup -> readable(target, backup))
                 .orElseThrow(() -> notFound(target.name(), id));
+    }
+
+    /** What a standby has to hold before it is promoted. The target must show that there is nothing newer. */
+    public static RestorePoint newestFor(Standby standby, TargetView target, List<Backup> listed) {
+        Backup newest = BackupPlanner.newest(standby, target, listed)
+                .orElseThrow(() -> RefusalCode.TARGET_FAILED.exception(
+                        "The backup target " + target.name() + " lists no backup of "
+                                + standby.point().volume() + ".",
+                        "Check the target."));
+        return RestorePoint.of(target.name(), readable(target, newest));
+    }
+
+    private static Backup readable(TargetView target, Backup backup) {
+        if (!backup.readable()) {
+            throw RefusalCode.TARGET_FAILED.exception(
+                    "The descriptor " + backup.id() + ".backup in the backup target " + target.name()
+                            + " has been altered.",
+                    "Put it back from a copy, or choose another backup.");
+        }
+        return backup;
     }
 
     /** A repeat gets the first request's answer, as long as the backup is listed. */

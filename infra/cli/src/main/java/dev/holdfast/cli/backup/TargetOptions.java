@@ -120,10 +120,10 @@ public final class TargetOptions {
     }
 
     private String passphrase(Context context, boolean confirm) {
-        String text = passphraseFile != null
+        String passphrase = passphraseFile != null
                 ? read(passphraseFile)
                 : context.variable(PASSPHRASE).orElseGet(() -> ask(confirm));
-        String passphrase = text.replaceFirst("[\\r\\n]+\\z", "").replace("\r\n", "\n");
+
         if (passphrase.isBlank()) {
             throw Failure.badInput("The passphrase is empty.");
         }

@@ -14,7 +14,6 @@ import dev.holdfast.commands.value.VolumeName;
 import dev.holdfast.projections.ViewQueries;
 import dev.holdfast.projections.backup.TargetView;
 import dev.holdfast.projections.volume.VolumeView;
-import dev.holdfast.sagas.backup.BackupPlanner;
 import dev.holdfast.sagas.flow.Runner;
 import dev.holdfast.sagas.request.BackupRequests;
 import dev.holdfast.sagas.request.Intent;
@@ -155,11 +154,10 @@ public final class VolumeBackupResource {
     private RestorePoint newest(ViewQueries views, Standby standby) {
         TargetView target = BackupRequests.target(views, standby.point().target());
         try {
-            return BackupPlanner.newest(
-                            standby,
-                            target,
-                            catalog.list(target, standby.point().backup().volumeId()))
-                    .orElse(standby.point());
+            return BackupRequests.newestFor(
+                    standby,
+                    target,
+                    catalog.list(target, standby.point().backup().volumeId()));
         } catch (RefusedException e) {
             throw RefusalCode.TARGET_FAILED.exception(
                     e.refusal().detail() + " It may hold a newer backup than the standby does.",

@@ -194,8 +194,7 @@ public final class BackupCatalog {
                 known = noteDamage(listing, any -> true);
                 trouble = listing.unreadable().isEmpty()
                         ? null
-                        : "Some backups are not listed, since they are damaged: "
-                                + Runner.summary(listing.unreadable());
+                        : "These descriptors of backups are damaged:  " + Runner.summary(listing.unreadable());
                 due = Deadline.in(Collections.max(
                         List.of(SHORTEST_AGE, Duration.ofNanos((System.nanoTime() - began) * REST_FACTOR))));
                 return listing.backups();

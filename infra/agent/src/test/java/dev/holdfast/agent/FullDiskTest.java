@@ -175,6 +175,26 @@ class FullDiskTest {
         }
     }
 
+    /** As after each backup. On the root disk, what this volume has not been promised is the kubelet's. */
+    @Test
+    void aSmallLayerIsCopiedDownThoughTheDiskHasPromisedAllThatItOffers() throws IOException {
+        try (Rig rig = new Rig(root)) {
+            Node node = rig.add("a");
+            Volume volume = rig.volume((int) (root.toFile().getUsableSpace() / 10 * 9 >> 20), node);
+            SnapshotId first = snapshotAfter(volume, "write -P 1 0 8M");
+            Path lower = Files.createLink(
+                    root.resolve("lower"), volume.members.get(0).layer());
+            snapshotAfter(volume, "write -P 2 7M 2M");
+
+            assertThat(node.order(merge(volume, first))).isInstanceOf(Outcome.Layered.class);
+
+            assertThat(Qcow2.usage(List.of(lower)).get(0).bytes() >> 20)
+                    .as("the larger layer stays where it is")
+                    .isEqualTo(9);
+            volume.attach(node).io("read -P 1 0 7M", "read -P 2 7M 2M");
+        }
+    }
+
     /** The lower layer's space shows how far the merge has come. */
     @Test
     void aMergeOnAFullDiskSurvivesCrashesHalfway() throws IOException {

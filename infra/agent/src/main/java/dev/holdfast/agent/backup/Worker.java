@@ -34,10 +34,18 @@ final class Worker {
             "-XX:-UsePerfData",
             "-XX:+UseSerialGC",
             "-XX:+ExitOnOutOfMemoryError",
-            // AES-GCM is fifty times as fast once the optimising compiler has had it, which otherwise takes a second.
+            // The optimising compiler would take a quarter of a short backup's time. So it gets only the hottest code,
+            // but the cipher and
+            // the hash at once: AES-GCM is fifty times as fast after it.
+            "-XX:Tier4InvocationThreshold=50000",
+            "-XX:Tier4MinInvocationThreshold=6000",
+            "-XX:Tier4CompileThreshold=150000",
+            "-XX:Tier4BackEdgeThreshold=400000",
             "-XX:CompileCommand=quiet",
-            "-XX:CompileCommand=CompileThresholdScaling,com.sun.crypto.provider.GHASH::*,0.01",
-            "-XX:CompileCommand=CompileThresholdScaling,com.sun.crypto.provider.CounterMode::*,0.01");
+            "-XX:CompileCommand=CompileThresholdScaling,com.sun.crypto.provider.GHASH::*,0.001",
+            "-XX:CompileCommand=CompileThresholdScaling,com.sun.crypto.provider.CounterMode::*,0.001",
+            "-XX:CompileCommand=CompileThresholdScaling,sun.security.provider.SHA2::*,0.01",
+            "-XX:CompileCommand=CompileThresholdScaling,sun.security.provider.DigestBase::*,0.01");
 
     private final Process process;
     private final BufferedReader output;

@@ -31,9 +31,6 @@ final class LayerDrain {
 
     private static final int MOST_CLUSTERS = 512;
 
-    /** So small a part of the free space is within the disk's headroom, which is promised to nobody. */
-    private static final int SHARE_OF_FREE = 256;
-
     /** The two layers, as the server has them open now. */
     record Pair(NbdExports exports, LayerChain chain, int lower, IntFunction<String> node) {}
 
@@ -86,7 +83,7 @@ final class LayerDrain {
         BitSet some = new BitSet();
         lower.stored().stream()
                 .filter(index -> index >= cluster)
-                .limit(Math.max(FEWEST_CLUSTERS, Math.min(MOST_CLUSTERS, freeClusters / SHARE_OF_FREE)))
+                .limit(Math.max(FEWEST_CLUSTERS, Math.min(MOST_CLUSTERS, freeClusters / MergeRoom.SHARE_OF_FREE)))
                 .forEach(some::set);
         if (some.isEmpty()) {
             return false;

@@ -17,6 +17,9 @@ import java.util.Map;
 /** Lets a merge copy a whole layer only into space that no replica has been promised, and that no other merge has taken. */
 final class MergeRoom {
 
+    /** So small a part of the free space is within the disk's headroom, which is promised to nobody. */
+    static final int SHARE_OF_FREE = 256;
+
     /** A disk that has promised more than it has can keep no promise. Its merges leave most of what is free to the clients. */
     private static final int PERCENT_IF_OVER_PROMISED = 25;
 
@@ -55,7 +58,9 @@ final class MergeRoom {
         Size free = new Size(disk.toFile().getUsableSpace());
         Size unwritten = unwrittenOn(disk);
         Size offered = free.minus(DiskCapacities.leftForKubelet(disk));
-        Size spare = unwritten.exceeds(free) ? offered.percent(PERCENT_IF_OVER_PROMISED) : offered.minus(unwritten);
+        Size unpromised =
+                unwritten.exceeds(free) ? offered.percent(PERCENT_IF_OVER_PROMISED) : offered.minus(unwritten);
+        Size spare = new Size(Math.max(unpromised.bytes(), free.bytes() / SHARE_OF_FREE));
         return claims.values().stream()
                 .filter(claim -> claim.disk().equals(disk))
                 .map(Claim::size)

@@ -38,6 +38,7 @@ final class BackupSpeed {
     private final String resticBucket;
     private final Path image;
     private long workerPeak;
+    private int changes;
 
     private record Run(double seconds, long sentBytes, String steps) {
         @Override
@@ -77,8 +78,10 @@ final class BackupSpeed {
                 "x",
                 new Size(workerPeak) + " / " + new Size(smallPeak));
         restore(backups.get(volume, "first"), report);
-        change(volume, "1 MiB", MEBIBYTE, report);
-        change(volume, "4 KiB", 4096, report);
+        endWorkers();
+        change(volume, "1 MiB pieces, new worker", MEBIBYTE, report);
+        change(volume, "1 MiB pieces", MEBIBYTE, report);
+        change(volume, "4 KiB pieces", 4096, report);
     }
 
     private void restore(BackupInfo backup, Report report) {
@@ -101,10 +104,10 @@ final class BackupSpeed {
         long changed = Math.max(1, size.bytes() / 100 / pieceBytes) * pieceBytes;
         write(volume, "--rw=randwrite", "--bs=" + pieceBytes, "--io_size=" + changed);
         copyToImage(volume);
-        Run ours = ours(() -> backups.begin(volume, "after-" + pieceBytes));
-        compare(report, "1% in " + pieces + " pieces", ours, restic("backup", image), 10);
+        Run ours = ours(() -> backups.begin(volume, "change-" + ++changes));
+        compare(report, "1% in " + pieces, ours, restic("backup", image), 10);
         report.atMost(
-                "1% in " + pieces + " pieces: sent / changed",
+                "1% in " + pieces + ": sent / changed",
                 (double) ours.sentBytes() / changed,
                 2,
                 "x",
@@ -168,6 +171,14 @@ final class BackupSpeed {
                         "%s %.2f s", TypeNames.spell(step.name()), seconds(step.startedAt(), step.endedAt())))
                 .collect(Collectors.joining(", "));
         return new Run(seconds(ended.startedAt(), ended.endedAt()), stored(ourBucket) - before, steps);
+    }
+
+    /** As two idle minutes do. */
+    private void endWorkers() {
+        cluster.nodes().stream().flatMap(node -> node.workers().stream()).forEach(pid -> {
+            pid.terminate();
+            pid.awaitEnd();
+        });
     }
 
     private void noteWorkers() {

@@ -180,7 +180,7 @@ class FullDiskTest {
     void aSmallLayerIsCopiedDownThoughTheDiskHasPromisedAllThatItOffers() throws IOException {
         try (Rig rig = new Rig(root)) {
             Node node = rig.add("a");
-            Volume volume = rig.volume((int) (root.toFile().getUsableSpace() / 10 * 9 >> 20), node);
+            Volume volume = rig.volume((int) ((root.toFile().getUsableSpace() >> 20) * 9 / 10), node);
             SnapshotId first = snapshotAfter(volume, "write -P 1 0 8M");
             Path lower = Files.createLink(
                     root.resolve("lower"), volume.members.get(0).layer());

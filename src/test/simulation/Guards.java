@@ -53,8 +53,8 @@ final class Guards {
                             ""),
                     new Cut(
                             VOLUME + "attachment/ReconfigureRules.java",
-                            "cancelOrders(open -> true)",
-                            "cancelOrders(open -> !(open.order() instanceof dev.holdfast.commands.order.Order.SpliceReplica))")),
+                            "open.order() instanceof Order.UploadBackup",
+                            "open.order() instanceof Order.UploadBackup || open.order() instanceof Order.SpliceReplica")),
             new Guard(
                     "the agent's identity check",
                     new Cut(FENCE + "Fence.java", "!delivery.nodeId().equals(nodeId)", "false")),
@@ -147,7 +147,7 @@ final class Guards {
                             "ready.contains(base.snapshotId())")),
             new Guard(
                     "a standby cannot be attached",
-                    new Cut(VOLUME + "attachment/AttachRules.java", "LayoutRules.refuseIfStandby(volume);", "")),
+                    new Cut(VOLUME + "attachment/AttachRules.java", "refuseIfStandby(volume);", "")),
             new Guard(
                     "a removal takes the vote",
                     new Cut(
@@ -206,7 +206,7 @@ final class Guards {
         }
     }
 
-    private static void compile(Guard guard, Path scratch) throws IOException {
+    static void compile(Guard guard, Path scratch) throws IOException {
         List<String> arguments =
                 new ArrayList<>(List.of("-proc:none", "-nowarn", "-d", scratch.toString(), "-cp", classPath()));
         for (Cut cut : guard.cuts()) {

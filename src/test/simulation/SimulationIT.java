@@ -3,10 +3,12 @@ package simulation;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 import system.harness.LongRun;
@@ -82,6 +84,13 @@ class SimulationIT {
 
     static List<Guards.Guard> guards() {
         return Guards.ALL;
+    }
+
+    @ParameterizedTest
+    @MethodSource("guards")
+    void theSourceStillCompilesWithout(Guards.Guard guard, @TempDir Path scratch) throws IOException {
+        Guards.compile(guard, scratch);
+        assertThat(scratch).isDirectoryRecursivelyContaining("glob:**.class");
     }
 
     @ParameterizedTest

@@ -6,6 +6,7 @@ import dev.holdfast.api.http.TargetInfo;
 import dev.holdfast.api.http.TargetRequest;
 import dev.holdfast.cli.client.Connection;
 import dev.holdfast.cli.program.Context;
+import dev.holdfast.cli.text.ShellWords;
 import java.time.Duration;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -32,9 +33,9 @@ record TargetRenewal(Context context, Connection connection) {
             }
             context.terminal()
                     .tell("The backup target " + target.name()
-                            + " needs its secrets again: run 'holdfast backup-target add "
-                            + target.name() + " --url " + target.url() + flag("endpoint", target.endpoint())
-                            + flag("region", target.region()) + "'." + why);
+                            + " needs its secrets again." + why + " Run: holdfast backup-target add "
+                            + target.name() + flag("url", target.url()) + flag("endpoint", target.endpoint())
+                            + flag("region", target.region()));
         }
     }
 
@@ -49,7 +50,7 @@ record TargetRenewal(Context context, Connection connection) {
         connection.call(client -> client.backups().setTarget(target.name(), request, OPTIONS));
     }
 
-    private static String flag(String name, @Nullable String value) {
-        return value == null ? "" : " --" + name + " " + value;
+    private static String flag(String name, @Nullable Object value) {
+        return value == null ? "" : " --" + name + " " + ShellWords.quote(value);
     }
 }

@@ -21,8 +21,8 @@ public record TargetSecretStore(Sql sql) {
                         target.setting().storeId())
                 .orElseThrow(() -> RefusalCode.TARGET_FAILED.exception(
                         "The secrets of the backup target " + target.name() + " were lost with the database.",
-                        "Give them again with 'holdfast backup-target add " + target.name() + " --url "
-                                + target.setting().address().url() + "'."));
+                        "Give them again with 'holdfast backup-target add " + target.name()
+                                + "', and the URL, endpoint and region that the target has."));
     }
 
     /** In the transaction that records the target. */

@@ -4,11 +4,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.holdfast.api.client.ChangeOptions;
 import dev.holdfast.api.http.AttachRequest;
+import dev.holdfast.api.http.BackupInfo;
 import dev.holdfast.api.http.EventInfo;
 import dev.holdfast.api.http.OperationInfo;
 import dev.holdfast.api.http.UpgradeRequest;
 import dev.holdfast.api.json.Json;
 import dev.holdfast.commands.ClusterCommand.SteerUpgrade;
+import dev.holdfast.commands.backup.BackupState;
 import dev.holdfast.commands.id.OperationId;
 import dev.holdfast.commands.operation.OperationState;
 import dev.holdfast.commands.value.Size;
@@ -16,9 +18,11 @@ import dev.holdfast.commands.value.Version;
 import dev.holdfast.commands.value.VolumeName;
 import dev.holdfast.commands.volume.Health;
 import dev.holdfast.commands.volume.VolumeRequest;
+import java.io.IOException;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
+import java.nio.file.Files;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -34,15 +38,18 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import system.backups.Backups;
 import system.feed.Kcat;
 import system.harness.Await;
 import system.harness.Cluster;
 import system.harness.Database;
 import system.harness.Ledger;
+import system.harness.LongRun;
 import system.harness.PlainHttp;
 import system.harness.Ports;
 import system.harness.Program;
@@ -52,6 +59,7 @@ import system.harness.Server;
 import system.harness.SharedCluster;
 import system.harness.VerifyingWriter;
 import system.harness.Volume;
+import system.snapshots.Content;
 
 /** Two servers on one PostgreSQL and one Kafka. */
 final class SeveralServersIT {
@@ -106,6 +114,58 @@ final class SeveralServersIT {
         cluster.nodes().forEach(node -> releases.assertRuns(node, next));
         assertThat(volume.events("rebuild.started")).isEmpty();
         Once.assertNothingLostOrDoneTwice(cluster);
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    @LongRun
+    void scheduledBackupsGoOnWithoutTheServerThatRanThem(Outage outage) throws IOException {
+        Backups target = Backups.add(
+                cluster,
+                "nas",
+                Backups.in(Files.createTempDirectory(cluster.sandbox().root(), "nas")));
+        List<Volume> volumes = Stream.of("first", "second")
+                .map(name -> cluster.createVolume(name, Size.mebibytes(4), 2))
+                .toList();
+        for (Volume volume : volumes) {
+            Ledger.filled(volume.attach(cluster.node(1)), Size.mebibytes(4));
+            cluster.cli(
+                            "schedule",
+                            "set",
+                            "often",
+                            "--volume",
+                            volume.name(),
+                            "--every",
+                            "5s",
+                            "--keep",
+                            "1",
+                            "--target",
+                            "nas")
+                    .succeed();
+        }
+        Await.until("a backup to begin", () -> !target.list().isEmpty());
+        outage.strike(cluster);
+        volumes.forEach(volume -> Ledger.filled(volume.uri(), Size.mebibytes(1)));
+        Instant written = Instant.now();
+        Await.until(
+                "each volume to have just one backup, and a new one",
+                target::list,
+                all -> all.size() == 2
+                        && all.stream()
+                                .allMatch(backup -> backup.state() == BackupState.READY
+                                        && backup.takenAt().isAfter(written)));
+        cluster.revive();
+
+        for (Volume volume : volumes) {
+            cluster.cli("schedule", "delete", "often", "--volume", volume.name())
+                    .succeed();
+            BackupInfo last = target.take(volume, "last");
+            assertThat(cluster.servers())
+                    .allSatisfy(server -> assertThat(server.api().backups().list(target.name(), volume.name()))
+                            .contains(last));
+            assertThat(target.restored(last)).isEqualTo(new Content(volume).onReplicas());
+        }
+        assertWhole();
     }
 
     @Test

@@ -355,6 +355,15 @@ public final class ConsoleCases {
 
         browser.click("Backups");
         browser.see(".all-backups tr", "monday");
+        try (Stream<Path> files = Files.walk(directory)) {
+            Files.delete(files.filter(file -> file.toString().endsWith(".pack"))
+                    .findAny()
+                    .orElseThrow());
+        }
+        browser.ask("Verify");
+        browser.confirm();
+        browser.see(".all-backups tr", "monday", "damaged");
+        browser.seeExactly(".all-backups tbody button", "Verify", "Delete");
         browser.ask("Delete");
         browser.fill("typed", "ledger");
         browser.confirm();
@@ -367,10 +376,15 @@ public final class ConsoleCases {
         TargetRequest again =
                 new TargetRequest(new TargetUrl(directory.toString()), passphrase, null, null, null, null);
         cluster.succeed(cluster.api().backups().setTarget(name, again, Cluster.WAIT));
+        browser.run("done(performance.clearResourceTimings())");
         browser.ask("Remove");
+        browser.click("Give them up, as when the target is lost");
         browser.fill("typed", "nas");
         browser.confirm();
         browser.see(".targets", "no target yet");
+        assertThat(browser.run("done(performance.getEntriesByType('resource').map(entry => entry.name))"))
+                .asString()
+                .containsPattern("backup-targets/nas\\?\\S*force=true");
     }
 
     private static void assertTaken(String name) {

@@ -16,6 +16,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import system.backups.Backups;
 import system.harness.Await;
 import system.harness.Cluster;
 import system.harness.Ledger;
@@ -27,6 +28,7 @@ import system.harness.VerifyingWriter;
 import system.harness.Volume;
 import system.kubernetes.FileWriter;
 import system.kubernetes.Host;
+import system.snapshots.Content;
 
 /** Builds 0.3.0 from its commit, and takes a cluster of it to this release and back, under writers and a mount. */
 @LongRun
@@ -113,6 +115,13 @@ final class UpgradeFromTheLastReleaseIT {
         writers.forEach(VerifyingWriter::awaitProgress);
         assertEngines(cluster, true);
         cluster.cli("snapshot", "create", "idle", "by-old-agents").succeed();
+        Backups target = Backups.add(
+                cluster,
+                "nas",
+                Backups.in(Files.createDirectory(cluster.sandbox().root().resolve("nas"))));
+        assertThat(cluster.awaitEnd(target.begin(idle, "early")).reason().detail())
+                .contains("yet to be upgraded");
+        assertThat(target.list()).isEmpty();
 
         releases.awaitReported(version);
         cluster.cli("upgrade", "start", version).succeed();
@@ -120,7 +129,13 @@ final class UpgradeFromTheLastReleaseIT {
         cluster.cli("snapshot", "create", "old-0", "after").succeed();
         assertEngines(cluster, false);
         writers.forEach(VerifyingWriter::awaitProgress);
+        Volume busy = cluster.volume("old-1");
+        target.take(busy, "first");
+        writers.forEach(VerifyingWriter::awaitProgress);
         writers.forEach(VerifyingWriter::close);
+        for (Volume volume : List.of(idle, busy)) {
+            assertThat(target.restored(target.take(volume, "last"))).isEqualTo(new Content(volume).onReplicas());
+        }
 
         byte[] written = file.finish();
         host.holdfast("volume", "unmount", mounted.name()).succeed();

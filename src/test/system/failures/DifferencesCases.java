@@ -16,6 +16,7 @@ import dev.holdfast.commands.operation.OperationKind;
 import dev.holdfast.commands.order.Order.StopAttachment;
 import dev.holdfast.commands.order.Outcome;
 import dev.holdfast.commands.value.Size;
+import dev.holdfast.commands.volume.Health;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -132,6 +133,49 @@ public final class DifferencesCases {
         ledger.assertIntact(volume.attach(cluster.node(1)));
     }
 
+    /** Only the returning files can tell that the engine went on without the first node. */
+    @Test
+    void aFaultedVolumeRecoversWhenTheFilesOfASecondReplicaTurnUpAfterTheirNode() {
+        List<Volume> volumes = List.of(cluster.createVolume("one", SIZE, 3), cluster.createVolume("two", SIZE, 3));
+        List<Ledger> ledgers = volumes.stream()
+                .map(volume -> Ledger.filled(volume.attach(cluster.node(2)), SIZE))
+                .toList();
+        List<Path> directories = volumes.stream()
+                .map(volume -> directoryOf(volume, cluster.node(3)))
+                .toList();
+        try (VerifyingWriter one = VerifyingWriter.start(volumes.get(0).uri(), ledgers.get(0));
+                VerifyingWriter two = VerifyingWriter.start(volumes.get(1).uri(), ledgers.get(1))) {
+            cluster.server().kill();
+            cluster.node(1).powerOff();
+            one.awaitProgress();
+            two.awaitProgress();
+        }
+        cluster.node(2).powerOff();
+        cluster.node(3).powerOff();
+        directories.forEach(directory -> move(directory, asideOf(directory)));
+        cluster.server().start();
+        cluster.node(1).start();
+        cluster.node(3).start();
+        cluster.awaitReachable(cluster.node(1), true);
+        cluster.awaitReachable(cluster.node(3), true);
+        volumes.stream().map(Volume::beginDetach).toList().forEach(cluster::awaitEnd);
+        volumes.forEach(Volume::awaitFaulted);
+
+        directories.forEach(directory -> move(asideOf(directory), directory));
+
+        for (int index = 0; index < volumes.size(); index++) {
+            Volume volume = volumes.get(index);
+            volume.await("to recover", info -> info.health() == Health.DEGRADED);
+            assertThat(ledgers.get(index).lostFlushedWrites(volume.attach(cluster.node(1))))
+                    .isEmpty();
+        }
+        cluster.revive();
+        for (int index = 0; index < volumes.size(); index++) {
+            volumes.get(index).awaitHealthy();
+            volumes.get(index).assertReplicasHold(ledgers.get(index), 3);
+        }
+    }
+
     @Test
     void processesThatTheRecordTakesForEndedAreStoppedByARecordedOperation() {
         Volume volume = cluster.createVolume("data", SIZE, 2);
@@ -169,6 +213,10 @@ public final class DifferencesCases {
 
     private static Path directoryOf(Volume volume, Node node) {
         return volume.file(volume.replicaOn(node)).getParent();
+    }
+
+    private Path asideOf(Path directory) {
+        return aside.resolveSibling(directory.getFileName());
     }
 
     private static void move(Path from, Path to) {

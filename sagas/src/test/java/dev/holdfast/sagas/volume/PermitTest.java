@@ -19,6 +19,7 @@ import dev.holdfast.commands.order.Order;
 import dev.holdfast.commands.order.Outcome;
 import dev.holdfast.commands.order.ReplicaReport;
 import dev.holdfast.commands.value.Epoch;
+import dev.holdfast.commands.volume.Difference;
 import dev.holdfast.commands.volume.Health;
 import java.time.Instant;
 import java.util.List;
@@ -55,21 +56,24 @@ class PermitTest {
 
     @Test
     void oneRecordOfThreeFaultsTheVolumeUntilAnotherReturns() {
-        OperationId move = move();
-        exported(2);
-        scenario.giveUp(move, Step.EXPORT_REPLICAS);
-        OperationId detach = scenario.volume
-                .operations()
-                .ofKind(OperationKind.DETACH)
-                .orElseThrow()
-                .id();
-        scenario.run(detach, Step.AWAIT_ENGINE, Step.STOP_ATTACHMENT);
-        scenario.take(detach, Step.WITHDRAW_EXPORTS);
-        scenario.giveUp(detach, Step.WITHDRAW_EXPORTS);
-        answer(Order.VerifyReplica.class, 2, null);
-        assertThat(scenario.volume.health()).isEqualTo(Health.FAULTED);
-        assertThat(scenario.inSync()).hasSize(3);
+        faultWithTheThirdReplicasRecordAlone();
 
+        answer(Order.WithdrawExport.class, 1, new Drops(permitted, drops(2)));
+        answer(Order.VerifyReplica.class, 1, null);
+
+        assertThat(scenario.volume.health()).isEqualTo(Health.DEGRADED);
+        assertThat(scenario.inSync()).doesNotContain(scenario.replica(2));
+    }
+
+    @Test
+    void aReplicaWhoseFilesWereAwayIsAskedForItsRecordWhenTheyReturn() {
+        faultWithTheThirdReplicasRecordAlone();
+        answer(Order.WithdrawExport.class, 1, null);
+        answer(Order.VerifyReplica.class, 1, null);
+        answer(Order.WithdrawExport.class, 2, new Drops(permitted, drops()));
+        scenario.assertRecordsNothing(returned(2));
+
+        scenario.start(returned(1));
         answer(Order.WithdrawExport.class, 1, new Drops(permitted, drops(2)));
         answer(Order.VerifyReplica.class, 1, null);
 
@@ -169,6 +173,28 @@ class PermitTest {
         scenario.send(scenario.success(scenario.volume.orders().all().get(0)));
 
         assertThat(scenario.volume.permit().members()).hasSize(4);
+    }
+
+    private void faultWithTheThirdReplicasRecordAlone() {
+        OperationId move = move();
+        exported(2);
+        scenario.giveUp(move, Step.EXPORT_REPLICAS);
+        OperationId detach = scenario.volume
+                .operations()
+                .ofKind(OperationKind.DETACH)
+                .orElseThrow()
+                .id();
+        scenario.run(detach, Step.AWAIT_ENGINE, Step.STOP_ATTACHMENT);
+        scenario.take(detach, Step.WITHDRAW_EXPORTS);
+        scenario.giveUp(detach, Step.WITHDRAW_EXPORTS);
+        answer(Order.VerifyReplica.class, 2, null);
+        assertThat(scenario.volume.health()).isEqualTo(Health.FAULTED);
+        assertThat(scenario.inSync()).hasSize(3);
+    }
+
+    private VolumeCommand returned(int replica) {
+        return new VolumeCommand.Reconcile(
+                scenario.node(replica), new Difference.ReturnedReplica(scenario.id, scenario.replica(replica)));
     }
 
     private OperationId move() {

@@ -6,6 +6,7 @@ import dev.holdfast.aggregates.volume.operation.StepRule;
 import dev.holdfast.aggregates.volume.operation.VolumeChange;
 import dev.holdfast.aggregates.volume.state.Lifecycle;
 import dev.holdfast.aggregates.volume.state.Operation;
+import dev.holdfast.aggregates.volume.state.Permit;
 import dev.holdfast.aggregates.volume.state.ReplicaSet;
 import dev.holdfast.aggregates.volume.state.Volume;
 import dev.holdfast.commands.Reply;
@@ -21,6 +22,7 @@ import dev.holdfast.commands.order.Order;
 import dev.holdfast.commands.order.Order.DeleteReplica;
 import dev.holdfast.commands.order.Order.StopAttachment;
 import dev.holdfast.commands.order.Order.VerifyReplica;
+import dev.holdfast.commands.order.Order.WithdrawExport;
 import dev.holdfast.commands.volume.Difference;
 import dev.holdfast.commands.volume.Difference.MissingReplica;
 import dev.holdfast.commands.volume.Difference.OrphanReplica;
@@ -58,7 +60,7 @@ public final class ReconcileRules {
         } else if (difference instanceof MissingReplica missing && isWorthChecking(volume, node, missing.replicaId())) {
             return Optional.of(new VerifyReplica(volume.id(), volume.epoch(), missing.replicaId(), volume.size()));
         } else if (difference instanceof ReturnedReplica returned && isAwaited(volume, node, returned.replicaId())) {
-            return Optional.of(new VerifyReplica(volume.id(), volume.epoch(), returned.replicaId(), volume.size()));
+            return askReturned(volume, returned.replicaId());
         } else if (difference instanceof StrayProcesses stray
                 && volume.attachment()
                         .filter(current -> current.id().equals(stray.attachmentId()))
@@ -79,8 +81,18 @@ public final class ReconcileRules {
     private static boolean isAwaited(Volume volume, NodeRef node, ReplicaId id) {
         return isMember(volume, node, id)
                 && volume.replicas().faulted()
-                && volume.attachment().isEmpty()
-                && !volume.permit().isOpen();
+                && volume.attachment().isEmpty();
+    }
+
+    /** While the permit is open, a check cannot recover the volume. A withdrawal is answered with the state record, which may close it. */
+    private static Optional<Order> askReturned(Volume volume, ReplicaId id) {
+        Permit permit = volume.permit();
+        if (!permit.isOpen()) {
+            return Optional.of(new VerifyReplica(volume.id(), volume.epoch(), id, volume.size()));
+        }
+        return permit.members().contains(id) && !permit.settled().contains(id)
+                ? Optional.of(new WithdrawExport(volume.id(), volume.epoch(), id))
+                : Optional.empty();
     }
 
     private static boolean isMember(Volume volume, NodeRef node, ReplicaId id) {

@@ -3,12 +3,18 @@ package system.backups;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.holdfast.api.http.BackupInfo;
+import dev.holdfast.api.http.OperationInfo;
 import dev.holdfast.api.http.TargetRequest;
 import dev.holdfast.commands.backup.BackupState;
+import dev.holdfast.commands.operation.OperationState;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.Map;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import system.harness.Await;
@@ -25,6 +31,9 @@ import system.snapshots.Content;
 /** A database outlives its whole cluster. */
 final class DisasterIT {
     private static final String COMMITTED = "select count(*) from pgbench_history";
+
+    /** Workers have a low priority, so beside two clusters, pgbench and other tests they get a tenth of the others' time. */
+    private static final Duration WORKERS_PATIENCE = Await.PATIENCE.multipliedBy(10);
 
     @Test
     @LongRun
@@ -60,17 +69,23 @@ final class DisasterIT {
                                 "s3")
                         .succeed();
 
-                BackupInfo oldest = Await.present("a backup", () -> ready(there).findFirst());
-                second.succeed(there.beginRestore(oldest, "standby", 2, true));
+                BackupInfo oldest = awaitWorkers("a backup", () -> ready(there).findFirst(), Optional::isPresent)
+                        .orElseThrow();
+                OperationInfo restore = there.beginRestore(oldest, "standby", 2, true);
+                second.succeed(awaitWorkers(
+                        "the standby's restore",
+                        () -> second.api().operation(restore.id(), Duration.ofSeconds(5)),
+                        operation -> operation.state() != OperationState.RUNNING));
                 committed = count(postgres, COMMITTED);
                 Instant counted = Instant.now();
-                second.volume("standby")
-                        .await(
-                                "to follow a later backup",
-                                volume -> volume.standby().takenAt().isAfter(counted.plusSeconds(10)));
-                Await.until(
+                awaitWorkers(
+                        "the standby to follow a later backup",
+                        second.volume("standby")::info,
+                        volume -> volume.standby().takenAt().isAfter(counted.plusSeconds(10)));
+                awaitWorkers(
                         "the oldest backup to be pruned",
-                        () -> here.list().stream().noneMatch(each -> each.id().equals(oldest.id())));
+                        here::list,
+                        backups -> backups.stream().noneMatch(each -> each.id().equals(oldest.id())));
                 load.requireAlive();
                 assertThat(committed).isPositive();
                 first.server().kill();
@@ -98,6 +113,10 @@ final class DisasterIT {
                 host.holdfast("volume", "unmount", "db").succeed();
             }
         }
+    }
+
+    private static <T> T awaitWorkers(String what, Supplier<T> look, Predicate<T> willDo) {
+        return Await.until(what, WORKERS_PATIENCE, Duration.ofMillis(500), look, willDo);
     }
 
     private static Stream<BackupInfo> ready(Backups target) {

@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -35,6 +36,7 @@ import system.snapshots.Content;
 final class UpgradeFromTheLastReleaseIT {
     private static final String COMMIT = "72e0797";
     private static final Size SIZE = Size.mebibytes(8);
+    private static final Duration ALL_NODES = Await.PATIENCE.multipliedBy(3);
     private static final Path ROOT =
             Path.of(System.getProperty("holdfast.root")).toAbsolutePath();
     private static final Path OLD = Path.of(System.getProperty("java.io.tmpdir"), "holdfast-build-" + COMMIT);
@@ -98,7 +100,7 @@ final class UpgradeFromTheLastReleaseIT {
         assertThat(cluster.cli("upgrade", "start", version, "--dry-run").succeed())
                 .contains("can start", "before a rollback", "new-engine");
 
-        cluster.cli("upgrade", "start", version).succeed();
+        cluster.cliWithin(ALL_NODES, "upgrade", "start", version).succeed();
         assertEngines(cluster, false);
         Await.until(
                 "the snapshot of 0.3.0 to be reserved",
@@ -111,7 +113,7 @@ final class UpgradeFromTheLastReleaseIT {
         assertThat(refused.output()).contains("Detach fresh");
         freshLedger.assertIntact(fresh.uri());
         fresh.detach();
-        cluster.cli("upgrade", "rollback").succeed();
+        cluster.cliWithin(ALL_NODES, "upgrade", "rollback").succeed();
         writers.forEach(VerifyingWriter::awaitProgress);
         assertEngines(cluster, true);
         cluster.cli("snapshot", "create", "idle", "by-old-agents").succeed();
@@ -124,7 +126,7 @@ final class UpgradeFromTheLastReleaseIT {
         assertThat(target.list()).isEmpty();
 
         releases.awaitReported(version);
-        cluster.cli("upgrade", "start", version).succeed();
+        cluster.cliWithin(ALL_NODES, "upgrade", "start", version).succeed();
         cluster.cli("upgrade", "finalise").succeed();
         cluster.cli("snapshot", "create", "old-0", "after").succeed();
         assertEngines(cluster, false);
@@ -133,8 +135,10 @@ final class UpgradeFromTheLastReleaseIT {
         target.take(busy, "first");
         writers.forEach(VerifyingWriter::awaitProgress);
         writers.forEach(VerifyingWriter::close);
+        List.of(idle, busy).forEach(volume -> target.take(volume, "last"));
+        busy.await("to keep only the newest base", volume -> volume.snapshotCount() == 1);
         for (Volume volume : List.of(idle, busy)) {
-            assertThat(target.restored(target.take(volume, "last"))).isEqualTo(new Content(volume).onReplicas());
+            assertThat(target.restored(target.get(volume, "last"))).isEqualTo(new Content(volume).onReplicas());
         }
 
         byte[] written = file.finish();

@@ -216,11 +216,16 @@ public final class Cluster implements AutoCloseable {
 
     /** Runs the command line against this cluster, and returns when it has ended. */
     public Program cli(Object... arguments) {
+        return cliWithin(Await.PATIENCE, arguments);
+    }
+
+    /** For a command that waits for many operations in turn. */
+    public Program cliWithin(Duration patience, Object... arguments) {
         Program program = sandbox.start(
                 "cli-" + System.nanoTime(),
                 Sandbox.holdfast(arguments),
                 Map.of("HOLDFAST_URL", urls(), "HOLDFAST_TOKEN", server.token()));
-        program.awaitExit();
+        program.awaitExit(patience);
         return program;
     }
 

@@ -302,7 +302,10 @@ final class RecoveryIT {
         }
 
         assertThat(operator.plan().clusterId()).isEqualTo(first.clusterId());
-        assertThat(data.await("to be attached", volume -> volume.state() == VolumeState.ATTACHED))
+        assertThat(data.await(
+                        "to be attached and follow the schedule",
+                        volume -> volume.state() == VolumeState.ATTACHED
+                                && !volume.schedules().isEmpty()))
                 .usingRecursiveComparison()
                 .ignoringFields("revision", "epoch", "usedBytes", "io")
                 .isEqualTo(before);

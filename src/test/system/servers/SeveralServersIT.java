@@ -163,6 +163,7 @@ final class SeveralServersIT {
             assertThat(cluster.servers())
                     .allSatisfy(server -> assertThat(server.api().backups().list(target.name(), volume.name()))
                             .contains(last));
+            volume.await("to keep only the newest base", info -> info.snapshotCount() == 1);
             assertThat(target.restored(last)).isEqualTo(new Content(volume).onReplicas());
         }
         assertWhole();

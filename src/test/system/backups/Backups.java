@@ -12,7 +12,11 @@ import dev.holdfast.commands.value.VolumeName;
 import dev.holdfast.commands.volume.SourceRequest;
 import dev.holdfast.commands.volume.VolumeRequest;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import system.harness.Await;
 import system.harness.Cluster;
 import system.harness.S3Server;
 import system.harness.Volume;
@@ -40,6 +44,11 @@ public record Backups(Cluster cluster, TargetName name) {
                 null,
                 s3.accessKey(),
                 s3.secretKey());
+    }
+
+    /** For a wait on a schedule that keeps the machine busy. Workers have a low priority, and then get a tenth of the time that others do. */
+    public static <T> T awaitWorkers(String what, Supplier<T> look, Predicate<T> willDo) {
+        return Await.until(what, Await.PATIENCE.multipliedBy(10), Duration.ofMillis(500), look, willDo);
     }
 
     public OperationInfo begin(Volume volume, String backup) {

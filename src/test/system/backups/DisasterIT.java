@@ -1,6 +1,7 @@
 package system.backups;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static system.backups.Backups.awaitWorkers;
 
 import dev.holdfast.api.http.BackupInfo;
 import dev.holdfast.api.http.OperationInfo;
@@ -13,11 +14,8 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Predicate;
-import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
-import system.harness.Await;
 import system.harness.Cluster;
 import system.harness.LongRun;
 import system.harness.Node;
@@ -31,9 +29,6 @@ import system.snapshots.Content;
 /** A database outlives its whole cluster. */
 final class DisasterIT {
     private static final String COMMITTED = "select count(*) from pgbench_history";
-
-    /** Workers have a low priority, so beside two clusters, pgbench and other tests they get a tenth of the others' time. */
-    private static final Duration WORKERS_PATIENCE = Await.PATIENCE.multipliedBy(10);
 
     @Test
     @LongRun
@@ -113,10 +108,6 @@ final class DisasterIT {
                 host.holdfast("volume", "unmount", "db").succeed();
             }
         }
-    }
-
-    private static <T> T awaitWorkers(String what, Supplier<T> look, Predicate<T> willDo) {
-        return Await.until(what, WORKERS_PATIENCE, Duration.ofMillis(500), look, willDo);
     }
 
     private static Stream<BackupInfo> ready(Backups target) {

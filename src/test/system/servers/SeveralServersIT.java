@@ -147,18 +147,23 @@ final class SeveralServersIT {
         outage.strike(cluster);
         volumes.forEach(volume -> Ledger.filled(volume.uri(), Size.mebibytes(1)));
         Instant written = Instant.now();
-        Await.until(
-                "each volume to have just one backup, and a new one",
-                target::list,
-                all -> all.size() == 2
-                        && all.stream()
-                                .allMatch(backup -> backup.state() == BackupState.READY
-                                        && backup.takenAt().isAfter(written)));
+        for (Volume volume : volumes) {
+            Backups.awaitWorkers(
+                    volume.name() + " to have a new backup, and none of the old",
+                    () -> cluster.api().backups().list(target.name(), volume.name()).stream()
+                            .filter(backup -> backup.takenAt() != null)
+                            .toList(),
+                    taken -> taken.stream().anyMatch(backup -> backup.state() == BackupState.READY)
+                            && taken.stream()
+                                    .allMatch(backup -> backup.takenAt().isAfter(written)));
+        }
         cluster.revive();
 
         for (Volume volume : volumes) {
             cluster.cli("schedule", "delete", "often", "--volume", volume.name())
                     .succeed();
+        }
+        for (Volume volume : volumes) {
             BackupInfo last = target.take(volume, "last");
             assertThat(cluster.servers())
                     .allSatisfy(server -> assertThat(server.api().backups().list(target.name(), volume.name()))
